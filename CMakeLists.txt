@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.28)
+project(Varve VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(VARVE_TESTS "Define the test programs, which the target `tests` builds" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+varve_layer(base PUBLIC fmt::fmt)
+varve_layer(storage USES base)
+varve_layer(avro USES base PRIVATE PkgConfig::deflate PkgConfig::zstd Snappy::snappy simdjson::simdjson)
+varve_layer(iceberg USES storage avro PUBLIC roaring::roaring nlohmann_json::nlohmann_json
+            PRIVATE PkgConfig::deflate simdjson::simdjson)
+varve_layer(catalog COLD USES iceberg PRIVATE PkgConfig::sqlite)
+varve_layer(table USES catalog)
+varve_layer(sql COLD USES base)
+varve_layer(analyzer COLD USES sql table)
+varve_layer(engine USES analyzer PRECOMPILE ${VARVE_DUCKDB_HEADERS}
+            PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)
+varve_layer(session COLD USES engine)
+varve_layer(cli USES session PRIVATE CLI11::CLI11 PkgConfig::edit PkgConfig::utf8proc)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
+  add_executable(varve src/cli/main.cpp)
+  target_link_libraries(varve PRIVATE varve_cli)
+endif()
+
+if(VARVE_TESTS)
+  include(cmake/tests.cmake)
+endif()

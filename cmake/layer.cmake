@@ -1,0 +1,34 @@
+set(VARVE_STANDARD_HEADERS
+    <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
+    <string> <string_view> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+
+# NDEBUG must match the prebuilt DuckDB in every build type; our own checks do not depend on it.
+add_compile_definitions(NDEBUG)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections -fpch-preprocess)
+
+# Makes the library varve_<name> from src/<name>.
+#   USES        the layers that it may include; no other layer's headers are on its include path
+#   COLD        no per-row or per-file work happens here, so it compiles at -O1, which is much quicker
+#   PRECOMPILE  headers to precompile besides the standard ones
+function(varve_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "USES;PUBLIC;PRIVATE;PRECOMPILE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT ${name}_empty.cpp CONTENT "")
+    set(sources ${PROJECT_BINARY_DIR}/${name}_empty.cpp)
+  endif()
+  add_library(varve_${name} STATIC ${sources})
+
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${name} ${include_root}/${name} SYMBOLIC)
+  target_include_directories(varve_${name} PUBLIC ${include_root})
+
+  list(TRANSFORM arg_USES PREPEND varve_)
+  target_link_libraries(varve_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} Threads::Threads PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(varve_${name} PRIVATE ${VARVE_STANDARD_HEADERS} ${arg_PRECOMPILE})
+  if(arg_COLD)
+    target_compile_options(varve_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()

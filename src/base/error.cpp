@@ -1,0 +1,39 @@
+#include "base/error.h"
+
+#include <array>
+#include <filesystem>
+#include <new>
+
+namespace varve {
+
+const ErrorInfo& InfoOf(ErrorKind kind) {
+  static constexpr std::array kInfos = {
+#define VARVE_ERROR(kind, name, code, fault) ErrorInfo{name, code, Fault::fault},
+#include "base/error_kinds.inc"
+#undef VARVE_ERROR
+  };
+  return kInfos.at(std::to_underlying(kind));
+}
+
+void ThrowError(ErrorKind kind, std::optional<Position> position, fmt::string_view format, fmt::format_args arguments) {
+  throw Error(kind, fmt::vformat(format, arguments), position);
+}
+
+void Bug(std::string_view what, std::source_location where) {
+  Fail(ErrorKind::kInternal, "Internal error at {}:{}: {}",
+       std::filesystem::path(where.file_name()).filename().string(), where.line(), what);
+}
+
+Error CurrentError() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::kExceededLocalMemoryLimit, "Out of memory"};
+  } catch (const std::exception& error) {
+    return {ErrorKind::kInternal, fmt::format("Internal error: {}", error.what())};
+  }
+}
+
+}  // namespace varve

@@ -59,13 +59,13 @@ class Error : public std::runtime_error {
 
 template <typename... Args>
 [[noreturn]] void Fail(ErrorKind kind, fmt::format_string<const Args&...> format, const Args&... arguments) {
-  ThrowError(kind, std::nullopt, format, fmt::make_format_args(arguments...));
+  ThrowError(kind, std::nullopt, format.get(), fmt::make_format_args(arguments...));
 }
 
 template <typename... Args>
 [[noreturn]] void Fail(ErrorKind kind, Position position, fmt::format_string<const Args&...> format,
                        const Args&... arguments) {
-  ThrowError(kind, position, format, fmt::make_format_args(arguments...));
+  ThrowError(kind, position, format.get(), fmt::make_format_args(arguments...));
 }
 
 /// Reports a broken invariant: our bug, whatever the input was.

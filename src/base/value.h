@@ -13,11 +13,10 @@ namespace varve {
 ///
 ///   monostate      NULL
 ///   bool           boolean
-///   int64_t        integers; dates in days, times and timestamps in microseconds (timestamps of a finer
-///                  precision in nanoseconds), all since the epoch, in UTC if zoned; intervals in months or
-///                  milliseconds
+///   int64_t        integers; dates in days, times and timestamps in microseconds, all since the epoch and in UTC if
+///                  zoned; intervals in months or milliseconds
 ///   double         real and double
-///   Int128         a decimal's unscaled digits
+///   Int128         a decimal's unscaled digits; a time or timestamp that is finer or carries its own zone
 ///   string         text, JSON and bytes; the 16 big-endian bytes of a UUID or an IP address
 ///   vector<Value>  an array's elements, a row's fields, or a map's keys and values in turn
 struct Value : std::variant<std::monostate, bool, int64_t, double, Int128, std::string, std::vector<Value>> {

@@ -1,0 +1,81 @@
+#pragma once
+
+// Varve's public API: open a Warehouse, start a Session on it, Execute statements.
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzer/type.h"
+#include "engine/engine.h"
+
+namespace varve {
+
+using Batch = engine::Batch;
+using ResultColumn = analyzer::NamedType;
+
+struct WarehouseOptions {
+  /// For queries and caches together. Zero means a share of the machine's memory.
+  uint64_t memory_limit = 0;
+};
+
+/// A folder of catalogs and tables, made on first use. Threads and processes may share it. It outlives its sessions.
+class Warehouse {
+ public:
+  explicit Warehouse(const std::filesystem::path& directory, const WarehouseOptions& options = {});
+  ~Warehouse();
+
+  struct State;
+  State& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+struct SessionOptions {
+  std::string user;
+  std::optional<std::string> catalog = "iceberg";
+  std::optional<std::string> schema = "default";
+  std::string time_zone = "UTC";
+};
+
+/// What a statement gave. A change is committed by the time that its Result exists; a query runs as it is read.
+struct Result {
+  std::string query_id;
+  /// As Trino names it, such as "INSERT" or "CREATE TABLE". Empty for a query.
+  std::string update_type;
+  std::optional<int64_t> update_count;
+  /// Both are empty if the statement gives no rows. Read or drop `rows` before the session's next statement.
+  std::vector<ResultColumn> columns;
+  std::unique_ptr<engine::RowStream> rows;
+};
+
+/// One user's statements, one at a time. Only Cancel and Progress may be called from another thread.
+class Session {
+ public:
+  Session(Warehouse& warehouse, SessionOptions options);
+  ~Session();
+
+  /// Runs one statement. If it throws an Error, nothing has changed.
+  Result Execute(std::string_view sql);
+
+  /// Makes the running statement fail with kUserCanceled, unless it has begun to commit.
+  void Cancel();
+
+  /// The share of the running statement that is done, from 0 to 1, if known.
+  std::optional<double> Progress() const;
+
+  /// As USE and SET have left them.
+  const SessionOptions& options() const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace varve

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varve::iceberg {
+
+enum class TypeId : uint8_t {
+  kBoolean,
+  kInt,
+  kLong,
+  kFloat,
+  kDouble,
+  kDecimal,
+  kDate,
+  kTime,
+  kTimestamp,
+  kTimestampTz,
+  kString,
+  kUuid,
+  kFixed,
+  kBinary,
+  kStruct,
+  kList,
+  kMap,
+};
+
+struct Field;
+
+/// An Iceberg type. A plain one is written `Type{TypeId::kLong}`.
+struct Type {
+  TypeId id = TypeId::kStruct;
+  int precision = 0;
+  int scale = 0;
+  /// Of kFixed, in bytes.
+  int length = 0;
+  /// A struct's fields, a list's `element`, or a map's `key` and `value`.
+  std::vector<Field> fields;
+
+  static Type Decimal(int precision, int scale);
+  static Type Fixed(int length);
+  static Type Struct(std::vector<Field> fields);
+  static Type List(int element_id, Type element, bool element_required = false);
+  static Type Map(int key_id, Type key, int value_id, Type value, bool value_required = false);
+
+  /// The primitive type with this name in the specification. Others are refused by name, with kNotSupported.
+  static Type Parse(std::string_view name);
+
+  bool is_nested() const { return id >= TypeId::kStruct; }
+  bool is_floating() const { return id == TypeId::kFloat || id == TypeId::kDouble; }
+
+  /// The specification's name, such as `decimal(9, 2)` or `list<long>`.
+  std::string ToString() const;
+
+  /// Compares field ids too.
+  bool operator==(const Type&) const;
+};
+
+struct Field {
+  int id = 0;
+  std::string name;
+  Type type;
+  bool required = false;
+  std::string doc;
+  /// JSON members that we keep but do not use, each with a leading comma.
+  std::string other_json;
+
+  bool operator==(const Field&) const = default;
+};
+
+/// Whether a column of type `from` may become `to`: the same primitive type, or one of the specification's widenings.
+bool CanPromote(const Type& from, const Type& to);
+
+/// Numbers `fields` and all that they contain from `last_id + 1`, a level at a time, and advances `last_id`.
+void AssignFreshIds(std::vector<Field>& fields, int& last_id);
+
+/// An immutable schema. Copies are cheap and share their fields, which stay valid as long as any copy does.
+class Schema {
+ public:
+  /// Fails with kIcebergInvalidMetadata if a field id repeats or an identifier field is missing.
+  explicit Schema(std::vector<Field> fields = {}, int id = 0, std::vector<int> identifier_field_ids = {});
+
+  int id() const { return id_; }
+  const std::vector<Field>& fields() const;
+  const std::vector<int>& identifier_field_ids() const;
+  int highest_field_id() const;
+
+  /// The field at any depth, or null.
+  const Field* FindField(int field_id) const;
+
+  /// The field that these names lead to from the top, or null. An exact match wins over one in another letter case.
+  const Field* FindField(std::span<const std::string> path) const;
+  const Field* FindColumn(std::string_view name) const;
+
+  /// The fields from a top-level column down to this one; empty if there is none.
+  std::vector<const Field*> PathTo(int field_id) const;
+
+  /// The names along PathTo, joined by dots.
+  std::string FullName(int field_id) const;
+
+  Schema WithId(int id) const;
+
+  /// Whether all but the schemas' own ids are equal.
+  bool SameAs(const Schema& other) const;
+
+ private:
+  struct State;
+
+  int id_;
+  std::shared_ptr<const State> state_;
+};
+
+/// Reserved ids of the columns in a position delete file.
+inline constexpr int kDeleteFilePathId = 2147483546;
+inline constexpr int kDeletePositionId = 2147483545;
+
+}  // namespace varve::iceberg

@@ -45,15 +45,27 @@ struct Function {
   Type (*result_type)(std::span<const Type> arguments) = nullptr;
 };
 
+struct Overload;
+
 /// Every function that SQL can reach. Safe to share between threads.
 class FunctionRegistry {
  public:
   explicit FunctionRegistry(std::vector<Function> functions);
+  ~FunctionRegistry();
 
   const std::vector<Function>& functions() const { return functions_; }
 
+  /// The overloads with this lower-case name, if any. Their signatures are parsed on the first call.
+  std::span<const Overload> Find(std::string_view name) const;
+
+  /// Every name and alias that users may call, sorted.
+  std::vector<std::string> Names() const;
+
  private:
+  struct Index;
+
   std::vector<Function> functions_;
+  std::unique_ptr<Index> index_;
 };
 
 }  // namespace varve::analyzer

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace varve::analyzer {
@@ -35,6 +36,9 @@ enum class TypeKind : uint8_t {
   kRow,
   kFunction,
 };
+
+/// The name of such types without their parameters: "varchar", "timestamp with time zone".
+std::string_view NameOf(TypeKind kind);
 
 /// One of Trino's types.
 struct Type {

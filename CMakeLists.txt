@@ -21,7 +21,7 @@ varve_layer(iceberg USES storage avro PUBLIC roaring::roaring nlohmann_json::nlo
             PRIVATE PkgConfig::deflate simdjson::simdjson)
 varve_layer(catalog COLD USES iceberg PRIVATE PkgConfig::sqlite)
 varve_layer(table USES catalog)
-varve_layer(sql COLD USES base)
+varve_layer(sql COLD USES base PRIVATE PkgConfig::utf8proc)
 varve_layer(analyzer COLD USES sql table)
 varve_layer(engine USES analyzer PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)

@@ -11,9 +11,10 @@ struct Statement;
 
 /// Longer text is refused with kQueryTextTooLarge.
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;
+inline constexpr size_t kMaxTokens = 2'000'000;
 
 /// A deeper tree is refused with kStackOverflow, so later layers may recurse freely. Each link of a chain such as
-/// `a + b + c` or of joins is a level, but a list, or a chain of one of AND, OR and the set operators, is just one.
+/// `a + b + c`, of joins or of WITH queries is a level, but a list, or a chain of AND, OR or a set operator, is one.
 inline constexpr int kMaxDepth = 500;
 
 /// Each parses the whole of `text`. They throw kSyntaxError, or kNotSupported for Trino's syntax that Varve lacks.

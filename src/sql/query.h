@@ -21,7 +21,7 @@ struct VersionClause {
 
   Kind kind = Kind::kVersion;
   bool before = false;
-  /// A lone name in double quotes is a ColumnReference here, though watsonx.data means a string by it.
+  /// A version in double quotes, or a time in them as watsonx.data writes it, is a string literal.
   ExpressionPtr value;
   Position position;
 };

@@ -268,6 +268,7 @@ struct Show {
     kColumns,
     kFunctions,
     kSession,
+    // The kinds above list names, and take LIKE.
     kSnapshots,
     kBranches,
     kTags,

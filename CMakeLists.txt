@@ -26,12 +26,14 @@ varve_layer(analyzer COLD USES sql table)
 varve_layer(engine USES analyzer PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)
 varve_layer(session COLD USES engine)
-varve_layer(cli USES session PRIVATE CLI11::CLI11 PkgConfig::edit PkgConfig::utf8proc)
+varve_layer(cli USES session PRIVATE PkgConfig::edit PkgConfig::utf8proc)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
-  add_executable(varve src/cli/main.cpp)
-  target_link_libraries(varve PRIVATE varve_cli)
-endif()
+add_executable(varve src/cli/main.cpp)
+target_link_libraries(varve PRIVATE varve_cli CLI11::CLI11)
+# CLI11's templates take long to optimize, and run once.
+target_compile_options(varve PRIVATE -O0)
+set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp PROPERTIES
+                            COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
 
 if(VARVE_TESTS)
   include(cmake/tests.cmake)

@@ -13,3 +13,12 @@ foreach(layer ${layers})
   target_link_libraries(${layer}_test PRIVATE varve_${layer} GTest::gmock_main rapidcheck)
   add_dependencies(tests ${layer}_test)
 endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS tests/runner/*.cpp)
+add_executable(varve_sql_test EXCLUDE_FROM_ALL ${sources})
+target_include_directories(varve_sql_test PRIVATE tests)
+target_compile_options(varve_sql_test PRIVATE -O0)
+set_source_files_properties(tests/runner/script_run.cpp PROPERTIES
+                            COMPILE_DEFINITIONS VARVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(varve_sql_test PRIVATE varve_session)
+add_dependencies(tests varve_sql_test)

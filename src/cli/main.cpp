@@ -1,0 +1,121 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/error_report.h"
+#include "cli/shell.h"
+#include "cli/terminal_text.h"
+#include "session/session.h"
+
+namespace varve::cli {
+namespace {
+
+constexpr int kExitUsage = 2;
+
+constexpr const char* kExamples = R"x(Examples:
+  varve
+  varve --execute "CREATE TABLE trips AS SELECT * FROM read_csv('trips.csv')"
+  varve --execute 'SELECT * FROM "trips$snapshots"' --output-format VERTICAL
+  varve --warehouse ~/lake --file nightly.sql
+  echo 'SELECT * FROM trips' | varve --output-format CSV_HEADER > copy.csv
+
+A script stops at its first error, with exit status 1.)x";
+
+/// What every command needs to open its warehouse.
+struct WarehouseArguments {
+  std::string directory = "warehouse";
+  WarehouseOptions options;
+};
+
+void AddWarehouseOptions(CLI::App& app, WarehouseArguments& arguments) {
+  app.add_option("--warehouse", arguments.directory, "Folder of the tables, made on first use")
+      ->envname("VARVE_WAREHOUSE")
+      ->type_name("DIR")
+      ->capture_default_str();
+  app.add_option("--memory-limit", arguments.options.memory_limit, "For queries and caches, such as 2GB")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
+void AddShellOptions(CLI::App& app, ShellOptions& options) {
+  static const std::map<std::string, OutputFormat> kFormats{{"ALIGNED", OutputFormat::kAligned},
+                                                            {"VERTICAL", OutputFormat::kVertical},
+                                                            {"MARKDOWN", OutputFormat::kMarkdown},
+                                                            {"CSV", OutputFormat::kCsv},
+                                                            {"CSV_HEADER", OutputFormat::kCsvHeader},
+                                                            {"TSV", OutputFormat::kTsv},
+                                                            {"JSON", OutputFormat::kJson},
+                                                            {"NULL", OutputFormat::kNull}};
+  static const std::string kFormatNames = "ALIGNED, VERTICAL, MARKDOWN, CSV, CSV_HEADER, TSV, JSON or NULL";
+
+  const auto add = [&app](const char* name, const char* type, const std::string& help,
+                          const std::function<void(const std::string&)>& set) {
+    return app.add_option_function<std::string>(name, set, help)->type_name(type);
+  };
+  SessionOptions& session = options.session;
+  add("--catalog", "NAME", "Catalog of unqualified names", [&](const std::string& name) {
+    session.catalog = Lower(name);
+  })->default_str(*session.catalog);
+  add("--schema", "NAME", "Schema of unqualified names", [&](const std::string& name) {
+    session.schema = Lower(name);
+  })->default_str(*session.schema);
+  app.add_option("--user", session.user, "Who runs the statements")->type_name("NAME")->capture_default_str();
+  app.add_option("--timezone", session.time_zone, "Time zone of the session, such as Europe/Oslo")
+      ->type_name("ZONE")
+      ->capture_default_str();
+  CLI::Option* execute =
+      add("-e,--execute", "SQL", "Run these statements and exit", [&](const std::string& sql) { options.sql = sql; });
+  add("-f,--file", "FILE", "Run this script and exit", [&](const std::string& file) { options.file = file; })
+      ->check(CLI::Validator(CLI::ExistingFile).description(""))
+      ->excludes(execute);
+  add("--output-format", "FORMAT", kFormatNames, [&](const std::string& name) {
+    const auto format = kFormats.find(Upper(name));
+    if (format == kFormats.end()) {
+      throw CLI::ValidationError("--output-format", name + " is not one of " + kFormatNames);
+    }
+    options.format = format->second;
+  })->default_str("ALIGNED");
+}
+
+int Run(int argc, char** argv) {
+  CLI::App app("Varve: SQL on versioned Apache Iceberg tables.", "varve");
+  app.set_version_flag("--version", "varve " VARVE_VERSION);
+  app.footer(kExamples);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+    return Printable(error.what()) + "\nRun varve --help for the options.\n";
+  });
+  WarehouseArguments arguments;
+  AddWarehouseOptions(app, arguments);
+  ShellOptions shell;
+  AddShellOptions(app, shell);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : kExitUsage;
+  }
+
+  try {
+    Warehouse warehouse(arguments.directory, arguments.options);
+    return RunShell(warehouse, shell);
+  } catch (...) {
+    const Error error = CurrentError();
+    std::fputs(DescribeError(error).c_str(), stderr);
+    return ExitStatusOf(error);
+  }
+}
+
+}  // namespace
+}  // namespace varve::cli
+
+int main(int argc, char** argv) {
+  const int status = varve::cli::Run(argc, argv);
+  // The warehouse is closed by now. What is skipped is the libraries' slow freeing of their static data.
+  std::fflush(nullptr);
+  std::_Exit(status);
+}

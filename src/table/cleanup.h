@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "storage/file_system.h"
+#include "table/table_version.h"
+
+/// All that deletes committed files. Each function acts at once, outside any transaction, on the table's newest
+/// version, and deletes nothing if it cannot read all that it must keep.
+namespace varve::table {
+
+/// Files that were deleted, or that a dry run would delete.
+struct DeletedFiles {
+  int64_t data_files = 0;
+  int64_t position_delete_files = 0;
+  int64_t equality_delete_files = 0;
+  int64_t manifests = 0;
+  int64_t manifest_lists = 0;
+  int64_t statistics_files = 0;
+  int64_t metadata_files = 0;
+
+  int64_t total() const {
+    return data_files + position_delete_files + equality_delete_files + manifests + manifest_lists + statistics_files +
+           metadata_files;
+  }
+};
+
+struct ExpiryOptions {
+  /// These two default to the table's `history.expire.*` properties. A branch's own retention beats both.
+  std::optional<int64_t> older_than_ms;
+  std::optional<int64_t> retain_last;
+  /// Snapshots to expire whatever their age. No ref may point at them.
+  std::vector<int64_t> snapshot_ids;
+  /// Also forgets the schemas and partition specs that no remaining snapshot uses.
+  bool clean_metadata = false;
+  bool dry_run = false;
+};
+
+struct Expiry {
+  std::vector<int64_t> snapshot_ids;
+  std::vector<std::string> dropped_refs;
+  DeletedFiles deleted;
+};
+
+/// Drops lapsed refs and the snapshots that no retention keeps, and once that is committed, deletes the files that only
+/// they reach. This and RemoveOrphanFiles fail with kIcebergGcDisabled if the table has `gc.enabled` false.
+Expiry ExpireSnapshots(const Table& table, const ExpiryOptions& options);
+
+struct Orphans {
+  std::vector<storage::FileInfo> files;
+  int64_t processed_manifests = 0;
+  int64_t active_files = 0;
+  int64_t scanned_files = 0;
+};
+
+/// Deletes the files under the table's location that were last modified before `older_than_ms` and belong to nothing:
+/// not to this table, nor to any table, view or dropped table of its catalog or of `other_catalogs`, nor to one that is
+/// known only by its metadata files there.
+Orphans RemoveOrphanFiles(const Table& table, std::span<const std::shared_ptr<catalog::Catalog>> other_catalogs,
+                          int64_t older_than_ms, bool dry_run);
+
+/// Forgets a dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
+/// `gc.enabled` false or whose metadata is gone, and those that another table with the same folder reaches too.
+DeletedFiles PurgeDroppedTable(const std::shared_ptr<catalog::Catalog>& catalog,
+                               std::span<const std::shared_ptr<catalog::Catalog>> other_catalogs,
+                               const std::shared_ptr<FileCache>& cache, const catalog::DroppedTable& dropped,
+                               bool dry_run);
+
+}  // namespace varve::table

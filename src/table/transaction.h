@@ -1,0 +1,138 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/catalog.h"
+#include "iceberg/table_change.h"
+#include "table/conflicts.h"
+#include "table/table_version.h"
+
+namespace varve::table {
+
+class Transaction;
+
+/// A table with the changes that a transaction has made to it so far.
+class Draft {
+ public:
+  const Table& table() const { return table_; }
+  /// Valid until the next Apply.
+  const iceberg::TableMetadata& metadata() const { return *table_.metadata; }
+
+  /// The caller's entries for the summary of any snapshot that the running operation makes.
+  const iceberg::Properties& summary() const { return summary_; }
+
+  void Apply(std::vector<iceberg::TableUpdate> updates);
+
+  /// The location for a new file in the metadata folder, which is kept only if this draft is committed.
+  std::string NewMetadataFile(std::string_view name);
+
+  /// Notes a new data or delete file that the changes refer to, so that it is made durable and kept.
+  void Refer(std::string location);
+
+ private:
+  friend class Transaction;
+
+  Draft(Transaction& transaction, Table table) : transaction_(&transaction), table_(std::move(table)) {}
+
+  Transaction* transaction_;
+  Table table_;
+  iceberg::Properties summary_;
+  std::vector<iceberg::TableUpdate> updates_;
+  std::vector<std::string> files_;
+};
+
+/// A change to one table. It runs when it is staged, and again on the newer table after each lost race, so it must
+/// check its preconditions each time, and affect nothing but the draft.
+using Operation = std::function<void(Draft&)>;
+
+/// The one way that tables change: any number of operations on tables of one catalog, committed all or none.
+///
+/// 1. A table is pinned when it is first loaded or staged on, and from then on shows the transaction's own changes.
+/// 2. Commit succeeds only on the very versions that the operations last ran on. After a lost race it reloads, checks
+///    that nothing that was read has changed, and runs the operations again.
+/// 3. Every file is durable before the commit is visible. A new file that the commit does not need is removed, unless
+///    the outcome is unknown.
+///
+/// Destroying it without Commit abandons it. Only NewDataFile is thread-safe.
+class Transaction {
+ public:
+  Transaction(std::shared_ptr<catalog::Catalog> catalog, std::shared_ptr<FileCache> cache);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  catalog::Catalog& catalog() const { return *catalog_; }
+
+  /// Nothing if no table has this name; Load fails with kTableNotFound.
+  std::optional<Table> Find(const catalog::TableName& name);
+  Table Load(const catalog::TableName& name);
+
+  /// Sets entries, such as the query's id, for the summaries of the snapshots that are staged from now on.
+  void SetSummary(iceberg::Properties entries) { summary_ = std::move(entries); }
+
+  /// The location for a new Parquet file of data or deletes. `partition_path` may be empty. If the file is written but
+  /// never committed, it is removed.
+  std::string NewDataFile(const Table& table, std::string_view partition_path);
+
+  /// Stages a table that does not exist yet. `change` is from CreateTableChange.
+  Table Create(const catalog::TableName& name, const iceberg::TableChange& change);
+
+  /// Runs the operation and keeps it for Commit. If it fails, nothing is staged. `table`, here and in DependOn, is from
+  /// this transaction, or is one that it has not met yet.
+  void Stage(const Table& table, Operation operation);
+
+  /// Makes Commit fail if another writer has changed what was read from this branch.
+  void DependOn(const TableVersion& version, ReadSet read);
+
+  /// Ends the transaction. Fails with kTransactionConflict if it cannot follow what others have committed meanwhile.
+  /// After any error but kCommitStateUnknown, nothing has changed.
+  void Commit();
+
+ private:
+  friend class Draft;
+
+  struct Step {
+    Operation operation;
+    iceberg::Properties summary;
+  };
+  struct Read {
+    std::string branch;
+    ReadSet set;
+  };
+  struct Pinned {
+    /// The committed version that the draft starts from; null for a new table.
+    iceberg::TableMetadataPtr base;
+    Draft draft;
+    std::vector<Step> steps;
+    std::vector<Read> reads;
+  };
+
+  Table Describe(const catalog::TableName& name, iceberg::TableMetadataPtr metadata) const;
+  Pinned& Pin(const Table& table);
+  std::string Own(std::string location);
+  static void Run(const Step& step, Draft& draft);
+  static iceberg::TableChange ChangeOf(const Pinned& pinned);
+  void Rebase(Pinned& pinned);
+  void Replay(Pinned& pinned, const Table& current);
+  bool TryCommit();
+  void RemoveUncommittedFiles() noexcept;
+
+  std::shared_ptr<catalog::Catalog> catalog_;
+  std::shared_ptr<FileCache> cache_;
+  iceberg::Properties summary_;
+  std::map<catalog::TableName, Pinned> tables_;
+  bool ended_ = false;
+
+  std::mutex uncommitted_mutex_;
+  std::set<std::string> uncommitted_files_;
+};
+
+}  // namespace varve::table

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,7 +42,18 @@ struct SessionOptions {
   std::optional<std::string> catalog = "iceberg";
   std::optional<std::string> schema = "default";
   std::string time_zone = "UTC";
+  /// What SET SESSION has set, as text.
+  std::map<std::string, std::string> properties;
+  /// The text of each prepared statement, by its name.
+  std::map<std::string, std::string> prepared_statements;
+  /// What SET ROLE has chosen, as the protocol spells it: ALL, NONE or ROLE{name}.
+  std::string role = "ALL";
+  /// Gives times and timestamps in results three fractional digits, for clients that know no other precision.
+  bool results_in_milliseconds = false;
 };
+
+/// A new id for a statement, in Trino's form.
+std::string NewQueryId();
 
 /// What a statement gave. A change is committed by the time that its Result exists; a query runs as it is read.
 struct Result {
@@ -61,7 +73,7 @@ class Session {
   ~Session();
 
   /// Runs one statement. If it throws an Error, nothing has changed.
-  Result Execute(std::string_view sql);
+  Result Execute(std::string_view sql, std::string query_id = NewQueryId());
 
   /// Makes the running statement fail with kUserCanceled, unless it has begun to commit.
   void Cancel();

@@ -1,0 +1,169 @@
+"""Installs dependencies, each into the folder of its name under $VARVE_DEPS.
+
+Beside each folder, NAME.state says what it holds, and is empty while it is being made. A folder without that file
+was put there by the user, and is used as it is.
+
+This runs on the machine's own Python, so it needs only the standard library of version 3.8.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import ctypes
+import fcntl
+import hashlib
+import importlib
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+PINS = Path(__file__).resolve().parent.parent / "environments"
+RATTLER = "py-rattler==0.30.0"
+CHANNEL = "conda-forge"
+RESUME = "Run ./dev again to resume."
+
+# The files in environments/ that decide what each dependency holds.
+DEPENDENCIES = {
+    "toolchain": ["toolchain.yml"],
+    "duckdb": ["duckdb.json"],
+    "python": ["python.yml", "requirements.txt"],
+    "trino": ["trino.yml"],
+    "clang": ["clang.yml"],
+}
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    """Shows a dot for each second that the command takes, and its output only if it fails."""
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env=env
+    ) as process:
+        while process.returncode is None:
+            try:
+                output = process.communicate(timeout=1)[0]
+            except subprocess.TimeoutExpired:
+                print(".", end="", file=sys.stderr, flush=True)
+    if process.returncode != 0:
+        sys.exit(f"\n{output.decode(errors='replace')}\ndev: this failed: {' '.join(map(str, command))}\n{RESUME}")
+
+
+def pip(python: str | Path, *arguments: str | Path) -> None:
+    run(python, "-m", "pip", *arguments)
+
+
+def create_with_rattler(prefix: Path, specs: list[str]) -> None:
+    """For a machine without micromamba, mamba or conda."""
+    home = prefix.parent / "rattler"
+    if str(home) not in sys.path:
+        pip(sys.executable, "install", "--upgrade", "--target", home, RATTLER)
+        sys.path.insert(0, str(home))
+    rattler = importlib.import_module("rattler")
+
+    async def create() -> None:
+        records = await rattler.solve([CHANNEL], specs, virtual_packages=rattler.VirtualPackage.detect())
+        await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
+
+    asyncio.run(create())
+
+
+def create_environment(prefix: Path, name: str) -> None:
+    dependencies = (PINS / f"{name}.yml").read_text().partition("dependencies:")[2]
+    specs = re.findall(r"^ *- (.+)", dependencies, re.MULTILINE)
+    client = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    if client:
+        run(client, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", CHANNEL, *specs)
+    else:
+        create_with_rattler(prefix, specs)
+
+
+def unpack(archive: Path, sha256: str, places: dict[str, Path]) -> None:
+    """Writes each file whose name, below the archive's top folder, starts with a key of `places` under that place."""
+    found = hashlib.sha256(archive.read_bytes()).hexdigest()
+    if found != sha256:
+        sys.exit(f"\ndev: {archive.name} has the checksum {found}, but {sha256} is pinned")
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            name = member.name.partition("/")[2]
+            for start, place in places.items():
+                if name.startswith(start) and (content := tar.extractfile(member)):
+                    target = place / Path(name).relative_to(start)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    target.write_bytes(content.read())
+
+
+def install_duckdb(prefix: Path) -> None:
+    """Its makers publish the library on npm, and its headers and the TPC-H queries in the source package on PyPI."""
+    pins = json.loads((PINS / "duckdb.json").read_text())
+    version, library, source = pins["version"], pins["library"], pins["source"]
+    clients = prefix.with_name("clients")
+    shutil.rmtree(clients, ignore_errors=True)
+    create_environment(clients, "clients")
+    with tempfile.TemporaryDirectory() as folder:
+        downloads = Path(folder)
+        env = {**os.environ, "PATH": f"{clients / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+        run("npm", "pack", "--pack-destination", downloads, library["npm"], env=env)
+        unpack(next(downloads.glob("*.tgz")), library["sha256"], {"libduckdb.so": prefix / "lib/libduckdb.so"})
+
+        # pip runs a source package's build script to learn its name, so it must check the hash first.
+        wanted = downloads / "source.txt"
+        wanted.write_text(f"{source['pypi']}=={version} --hash=sha256:{source['sha256']}\n")
+        pip(clients / "bin/python", "download", "--no-deps", "--no-binary=duckdb", "--dest", downloads, "-r", wanted)
+        places = {
+            "external/duckdb/src/include/": prefix / "include",
+            "external/duckdb/extension/tpch/dbgen/queries/": prefix / "tpch",
+        }
+        unpack(next(downloads.glob("*.tar.gz")), source["sha256"], places)
+    shutil.rmtree(clients)
+
+    library_version = ctypes.CDLL(str(prefix / "lib/libduckdb.so")).duckdb_library_version
+    library_version.restype = ctypes.c_char_p
+    if library_version().decode() != f"v{version}":
+        sys.exit(f"\ndev: DuckDB's library is {library_version().decode()}, but its headers are v{version}")
+
+
+def install(prefix: Path) -> None:
+    if prefix.name == "duckdb":
+        install_duckdb(prefix)
+        return
+    create_environment(prefix, prefix.name)
+    if prefix.name == "python":
+        pip(prefix / "bin/python", "install", "--no-deps", "-r", PINS / "requirements.txt")
+
+
+def ensure(prefix: Path) -> None:
+    state = prefix.with_suffix(".state")
+    pins = "".join((PINS / name).read_text() for name in DEPENDENCIES[prefix.name])
+    if prefix.exists() and (not state.exists() or state.read_text() == pins):
+        return
+    print(f"dev: installing {prefix} ", end="", file=sys.stderr, flush=True)
+    start = time.monotonic()
+    state.write_text("")
+    shutil.rmtree(prefix, ignore_errors=True)
+    install(prefix)
+    state.write_text(pins)
+    print(f" {time.monotonic() - start:.0f} s", file=sys.stderr)
+
+
+def main(names: list[str]) -> None:
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        sys.exit("dev: Varve builds on Linux for x86-64 only")
+    root = Path(os.environ["VARVE_DEPS"])
+    root.mkdir(parents=True, exist_ok=True)
+    with (root / "install.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            for name in names:
+                ensure(root / name)
+        except KeyboardInterrupt:
+            sys.exit(f"\ndev: interrupted. {RESUME}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,79 @@
+"""Runs clang-tidy on the given C++ files, or on all, skipping those that passed before with the same inputs."""
+
+import functools
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DEPS = Path(os.environ["VARVE_DEPS"])
+PASSED = DEPS / "tidy"
+SETTINGS = [ROOT / ".clang-tidy", ROOT / "environments/clang.yml", ROOT / "environments/toolchain.yml"]
+
+
+@functools.cache
+def included_by(path: Path) -> list[Path]:
+    names = re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE)
+    places = [folder / name for name in names for folder in (path.parent, ROOT / "src", ROOT / "tests")]
+    return [place for place in places if place.is_file()]
+
+
+def with_headers(source: Path) -> list[Path]:
+    files = [source]
+    for path in files:
+        files += [header for header in included_by(path) if header not in files]
+    return files
+
+
+def clang_flags(command: str) -> list[str]:
+    """A GCC command's flags, without its files and its precompiled header, which Clang cannot read."""
+    flags = re.sub(r" -Winvalid-pch -include (\"[^\"]+\"|\S+)| -fpch-preprocess| -o \S+ -c .+$", "", command)
+    toolchain = DEPS / "toolchain"
+    sysroot = toolchain / "x86_64-conda-linux-gnu/sysroot"
+    return [*shlex.split(flags)[1:], f"--sysroot={sysroot}", f"--gcc-toolchain={toolchain}"]
+
+
+def fingerprint(source: Path, flags: list[str]) -> str:
+    """The same in any clone, wherever it is."""
+    digest = hashlib.sha256(" ".join(flags).replace(str(ROOT), "").encode())
+    for path in [*SETTINGS, *with_headers(source)]:
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+def passes(source: Path, command: str) -> bool:
+    flags = clang_flags(command)
+    record = PASSED / fingerprint(source, flags)
+    if record.exists():
+        return True
+    print(f"clang-tidy {source.relative_to(ROOT)}", file=sys.stderr, flush=True)
+    tidy = subprocess.run(
+        [DEPS / "clang/bin/clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True, check=False
+    )
+    if tidy.returncode != 0:
+        print(tidy.stdout + tidy.stderr, flush=True)
+        return False
+    record.touch()
+    return True
+
+
+def main(arguments: list[str]) -> int:
+    entries = json.loads((ROOT / "build/compile_commands.json").read_text())
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    sources = [Path(argument).resolve() for argument in arguments]
+    sources = sources or sorted([*ROOT.glob("src/**/*.cpp"), *ROOT.glob("tests/**/*.cpp"), *ROOT.glob("bench/*.cpp")])
+    PASSED.mkdir(exist_ok=True)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(passes, sources, [commands[source] for source in sources]))
+    print(f"clang-tidy: {results.count(True)} files passed, {results.count(False)} failed")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -26,7 +26,8 @@ varve_layer(analyzer COLD USES sql table)
 varve_layer(engine USES analyzer PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)
 varve_layer(session COLD USES engine)
-varve_layer(cli USES session PRIVATE PkgConfig::edit PkgConfig::utf8proc)
+varve_layer(server COLD USES session PRIVATE OpenSSL::SSL)
+varve_layer(cli USES server PRIVATE PkgConfig::edit PkgConfig::utf8proc)
 
 add_executable(varve src/cli/main.cpp)
 target_link_libraries(varve PRIVATE varve_cli CLI11::CLI11)

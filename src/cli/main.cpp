@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/error_report.h"
+#include "cli/serve.h"
 #include "cli/shell.h"
 #include "cli/terminal_text.h"
 #include "session/session.h"
@@ -23,6 +24,7 @@ constexpr const char* kExamples = R"x(Examples:
   varve --execute 'SELECT * FROM "trips$snapshots"' --output-format VERTICAL
   varve --warehouse ~/lake --file nightly.sql
   echo 'SELECT * FROM trips' | varve --output-format CSV_HEADER > copy.csv
+  varve serve --port 8080
 
 A script stops at its first error, with exit status 1.)x";
 
@@ -82,6 +84,28 @@ void AddShellOptions(CLI::App& app, ShellOptions& options) {
   })->default_str("ALIGNED");
 }
 
+CLI::App* AddServeCommand(CLI::App& app, server::ServerOptions& options) {
+  CLI::App* serve = app.add_subcommand("serve", "Serve the warehouse to Trino, Presto and Iceberg clients");
+  serve->fallthrough()->footer("--warehouse and --memory-limit apply here too.");
+  server::HttpOptions& http = options.http;
+  serve->add_option("--listen", http.endpoint.address, "Address to listen on")
+      ->type_name("ADDRESS")
+      ->capture_default_str();
+  serve->add_option("--port", http.endpoint.port, "Port to listen on; 0 takes a free one")
+      ->check(CLI::Range(0, UINT16_MAX).description(""))
+      ->capture_default_str();
+  CLI::Option* certificate =
+      serve->add_option("--tls-cert", http.tls_certificate, "PEM certificate chain, for HTTPS")->type_name("FILE");
+  CLI::Option* key = serve->add_option("--tls-key", http.tls_key, "PEM private key")->type_name("FILE");
+  key->needs(certificate->needs(key));
+  serve->add_option("--max-queries", options.queries.max_running, "Statements that may run at once")
+      ->capture_default_str();
+  serve->add_option("--client-timeout", options.queries.client_timeout, "Cancel a query whose client is silent so long")
+      ->type_name("SECONDS")
+      ->default_str(std::to_string(options.queries.client_timeout.count()));
+  return serve;
+}
+
 int Run(int argc, char** argv) {
   CLI::App app("Varve: SQL on versioned Apache Iceberg tables.", "varve");
   app.set_version_flag("--version", "varve " VARVE_VERSION);
@@ -94,6 +118,8 @@ int Run(int argc, char** argv) {
   AddWarehouseOptions(app, arguments);
   ShellOptions shell;
   AddShellOptions(app, shell);
+  server::ServerOptions server;
+  const CLI::App* serve = AddServeCommand(app, server);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -101,6 +127,9 @@ int Run(int argc, char** argv) {
   }
 
   try {
+    if (serve->parsed()) {
+      return Serve(arguments.directory, arguments.options, server);
+    }
     Warehouse warehouse(arguments.directory, arguments.options);
     return RunShell(warehouse, shell);
   } catch (...) {

@@ -1,0 +1,169 @@
+#include "server/http.h"
+
+// Prepared statements travel in headers, and many clients may connect in the same instant.
+#define CPPHTTPLIB_HEADER_MAX_LENGTH (4 << 20)
+#define CPPHTTPLIB_LISTEN_BACKLOG 1024
+#define CPPHTTPLIB_OPENSSL_SUPPORT
+
+// The library percent-decodes header values, after which a comma or plus in a prepared statement cannot be told from a
+// separator or a space. Its header parser finds this function first.
+namespace httplib::detail {
+inline std::string decode_path_component(const std::string& value) { return value; }
+}  // namespace httplib::detail
+
+#include <httplib.h>
+
+#include <cctype>
+#include <ranges>
+#include <thread>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace varve::server {
+namespace {
+
+// A kept-alive connection holds a thread, so the pool bounds the number of connected clients.
+constexpr size_t kIdleThreads = 4;
+constexpr size_t kMaxConnections = 1024;
+constexpr std::chrono::seconds kKeepAlive{30};
+constexpr std::chrono::seconds kSlowPeerTimeout{60};
+
+std::vector<std::string> SegmentsOf(std::string_view target) {
+  std::vector<std::string> segments;
+  for (const auto segment : std::views::split(target.substr(0, target.find('?')), '/')) {
+    if (!segment.empty()) {
+      segments.push_back(httplib::decode_path_component(std::string(std::string_view(segment))));
+    }
+  }
+  return segments;
+}
+
+HttpRequest Convert(const httplib::Request& request, std::string_view body, bool tls) {
+  HttpRequest result{.method = request.method,
+                     .path = SegmentsOf(request.target),
+                     .parameters = {request.params.begin(), request.params.end()},
+                     .body = body,
+                     .remote = {request.remote_addr, request.remote_port},
+                     .local = {request.local_addr, request.local_port},
+                     .tls = tls};
+  for (const auto& [name, value] : request.headers) {
+    result.headers.emplace(Lower(name), value);
+  }
+  if (request.get_header_value("Content-Type").starts_with("application/x-www-form-urlencoded")) {
+    httplib::Params form;
+    httplib::detail::parse_query_text(body.data(), body.size(), form);
+    result.parameters.insert(form.begin(), form.end());
+  }
+  return result;
+}
+
+void Send(HttpResponse from, httplib::Response& to) {
+  to.status = from.status;
+  for (const auto& [name, value] : from.headers) {
+    to.set_header(name, value);
+  }
+  if (!from.body.empty()) {
+    to.set_content(std::move(from.body), from.content_type);
+  }
+}
+
+std::unique_ptr<httplib::Server> MakeServer(const HttpOptions& options) {
+  if (options.tls_certificate.empty()) {
+    return std::make_unique<httplib::Server>();
+  }
+  auto server = std::make_unique<httplib::SSLServer>(options.tls_certificate.c_str(), options.tls_key.c_str());
+  if (!server->is_valid()) {
+    Fail(ErrorKind::kInvalidArguments, "Cannot use '{}' and '{}' as a PEM certificate and its key",
+         options.tls_certificate, options.tls_key);
+  }
+  return server;
+}
+
+std::optional<std::string> Find(const std::multimap<std::string, std::string>& values, const std::string& name) {
+  const auto found = values.lower_bound(name);
+  return found != values.end() && found->first == name ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> HttpRequest::Header(std::string_view name) const { return Find(headers, Lower(name)); }
+
+std::optional<std::string> HttpRequest::Parameter(const std::string& name) const { return Find(parameters, name); }
+
+std::string HttpRequest::Origin() const {
+  return fmt::format("{}://{}", tls ? "https" : "http", Header("Host").value_or(""));
+}
+
+HttpResponse HttpResponse::Text(int status, std::string_view text) {
+  return {.status = status, .body = fmt::format("{}\n", text), .content_type = "text/plain; charset=utf-8"};
+}
+
+std::string FormEncode(const std::string& text) {
+  std::string result;
+  for (const char c : text) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '.') {
+      result += c;
+    } else {
+      result += fmt::format("%{:02X}", static_cast<uint8_t>(c));
+    }
+  }
+  return result;
+}
+
+std::string FormDecode(const std::string& text) { return httplib::decode_query_component(text); }
+
+struct HttpListener::State {
+  std::unique_ptr<httplib::Server> server;
+  int port = 0;
+  std::jthread acceptor;
+};
+
+HttpListener::HttpListener(const HttpOptions& options, Handler handler) : state_(std::make_unique<State>()) {
+  state_->server = MakeServer(options);
+  httplib::Server& server = *state_->server;
+  server.new_task_queue = [] { return new httplib::ThreadPool(kIdleThreads, kMaxConnections); };
+  // The library's default, SO_REUSEPORT, would let a second server take some of this one's clients.
+  server.set_socket_options([](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
+  server.set_tcp_nodelay(true)
+      .set_keep_alive_max_count(SIZE_MAX)
+      .set_keep_alive_timeout(kKeepAlive)
+      .set_read_timeout(kSlowPeerTimeout)
+      .set_write_timeout(kSlowPeerTimeout)
+      .set_payload_max_length(options.max_body_bytes)
+      .set_default_headers({{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
+
+  const bool tls = !options.tls_certificate.empty();
+  const auto without_body = [handler, tls](const httplib::Request& request, httplib::Response& response) {
+    Send(handler(Convert(request, "", tls)), response);
+  };
+  // The body is read here because the library refuses a long one that is labelled as a form, as curl labels SQL.
+  const auto with_body = [handler = std::move(handler), tls, limit = options.max_body_bytes](
+                             const httplib::Request& request, httplib::Response& response,
+                             const httplib::ContentReader& read) {
+    std::string body;
+    const bool whole = !request.is_multipart_form_data() && read([&](const char* data, size_t size) {
+      body.append(data, size);
+      return body.size() <= limit;
+    });
+    Send(whole ? handler(Convert(request, body, tls))
+               : HttpResponse::Text(413, fmt::format("A request's body must be one part of at most {} bytes", limit)),
+         response);
+  };
+  server.Get(".*", without_body).Delete(".*", without_body).Post(".*", with_body);
+
+  const auto& [address, port] = options.endpoint;
+  state_->port = port == 0 ? server.bind_to_any_port(address) : (server.bind_to_port(address, port) ? port : -1);
+  if (state_->port < 0) {
+    Fail(ErrorKind::kInvalidArguments, "Cannot listen on {} port {}: {}", address, port,
+         std::generic_category().message(errno));
+  }
+  state_->acceptor = std::jthread([&server] { server.listen_after_bind(); });
+  server.wait_until_ready();
+}
+
+HttpListener::~HttpListener() { state_->server->stop(); }
+
+int HttpListener::port() const { return state_->port; }
+
+}  // namespace varve::server

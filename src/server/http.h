@@ -1,0 +1,78 @@
+#pragma once
+
+// The little of HTTP that the server's endpoints see. Only http.cpp knows the library behind it.
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varve::server {
+
+struct Endpoint {
+  std::string address;
+  int port = 0;
+};
+
+struct HttpRequest {
+  std::string method;
+  /// The path's segments, each percent-decoded on its own.
+  std::vector<std::string> path;
+  /// From the query string and from a form in the body.
+  std::multimap<std::string, std::string> parameters;
+  /// Names are in lower case.
+  std::multimap<std::string, std::string> headers;
+  std::string_view body;
+  Endpoint remote;
+  Endpoint local;
+  bool tls = false;
+
+  std::optional<std::string> Header(std::string_view name) const;
+  std::optional<std::string> Parameter(const std::string& name) const;
+  /// The server as the client addressed it, such as http://localhost:8080.
+  std::string Origin() const;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string body;
+  std::string content_type = "application/json";
+  std::multimap<std::string, std::string> headers;
+
+  static HttpResponse Text(int status, std::string_view text);
+};
+
+/// As HTML forms encode values, which is also how the Trino protocol's headers do.
+std::string FormEncode(const std::string& text);
+std::string FormDecode(const std::string& text);
+
+struct HttpOptions {
+  /// Port 0 takes any free one.
+  Endpoint endpoint;
+  /// PEM files. Without them the server speaks plain HTTP.
+  std::string tls_certificate;
+  std::string tls_key;
+  size_t max_body_bytes = 0;
+};
+
+/// Listens from construction on, and calls the handler on many threads at once.
+class HttpListener {
+ public:
+  using Handler = std::function<HttpResponse(const HttpRequest&)>;
+
+  HttpListener(const HttpOptions& options, Handler handler);
+  /// Stops accepting, and waits for the requests that are being handled.
+  ~HttpListener();
+
+  int port() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace varve::server

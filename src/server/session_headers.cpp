@@ -1,0 +1,112 @@
+#include "server/session_headers.h"
+
+#include <ranges>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace varve::server {
+namespace {
+
+using Pairs = std::map<std::string, std::string>;
+
+// SET TIME ZONE reaches the client as this session property, which then overrides its time zone header.
+const std::string kTimeZoneProperty = "time_zone_id";
+// Roles belong to the whole warehouse, which the protocol calls the system catalog.
+const std::string kRoleScope = "system";
+
+std::optional<std::string> NonEmptyHeader(const HttpRequest& request, std::string_view name) {
+  std::optional<std::string> value = request.Header(HeaderPrefix(request).append(name));
+  return value == "" ? std::nullopt : value;
+}
+
+/// Reads `name=value, name=value` from every header of this name.
+Pairs ReadPairs(const HttpRequest& request, std::string_view name) {
+  Pairs pairs;
+  const std::string header = HeaderPrefix(request).append(name);
+  const auto [first, last] = request.headers.equal_range(Lower(header));
+  for (auto entry = first; entry != last; ++entry) {
+    for (const auto part : std::views::split(entry->second, ',')) {
+      const std::string pair(Trim(std::string_view(part)));
+      const size_t equals = pair.find('=');
+      if (equals != std::string::npos) {
+        pairs[FormDecode(pair.substr(0, equals))] = FormDecode(pair.substr(equals + 1));
+      } else if (!pair.empty()) {
+        Fail(ErrorKind::kInvalidArguments, "Header {} must be a list of name=value", header);
+      }
+    }
+  }
+  return pairs;
+}
+
+std::string WritePair(const std::string& name, const std::string& value) {
+  return FormEncode(name) + "=" + FormEncode(value);
+}
+
+void WriteDifference(const Pairs& before, const Pairs& after, const std::string& set, const std::string& clear,
+                     std::multimap<std::string, std::string>& headers) {
+  for (const auto& [name, value] : after) {
+    if (const auto old = before.find(name); old == before.end() || old->second != value) {
+      headers.emplace(set, WritePair(name, value));
+    }
+  }
+  for (const auto& [name, value] : before) {
+    if (!after.contains(name)) {
+      headers.emplace(clear, FormEncode(name));
+    }
+  }
+}
+
+}  // namespace
+
+std::string HeaderPrefix(const HttpRequest& request) {
+  const auto next = request.headers.lower_bound("x-presto-");
+  const bool presto = next != request.headers.end() && next->first.starts_with("x-presto-");
+  return presto && !request.Header("X-Trino-User") ? "X-Presto-" : "X-Trino-";
+}
+
+std::optional<std::string> ClaimedUser(const HttpRequest& request) { return NonEmptyHeader(request, "User"); }
+
+SessionOptions ReadSession(const HttpRequest& request) {
+  SessionOptions session;
+  if (std::optional<std::string> catalog = NonEmptyHeader(request, "Catalog")) {
+    session.catalog = Lower(*catalog);
+  }
+  if (std::optional<std::string> schema = NonEmptyHeader(request, "Schema")) {
+    session.schema = Lower(*schema);
+  }
+  session.properties = ReadPairs(request, "Session");
+  const auto zone = session.properties.extract(kTimeZoneProperty);
+  session.time_zone = zone ? zone.mapped() : NonEmptyHeader(request, "Time-Zone").value_or(session.time_zone);
+  session.prepared_statements = ReadPairs(request, "Prepared-Statement");
+  if (const auto role = ReadPairs(request, "Role").extract(kRoleScope)) {
+    session.role = role.mapped();
+  }
+  session.results_in_milliseconds =
+      !NonEmptyHeader(request, "Client-Capabilities").value_or("").contains("PARAMETRIC_DATETIME");
+  if (NonEmptyHeader(request, "Transaction-Id").value_or("NONE") != "NONE") {
+    Fail(ErrorKind::kNotInTransaction, "The transaction that the client names does not exist");
+  }
+  return session;
+}
+
+std::multimap<std::string, std::string> SessionChanges(const std::string& prefix, const SessionOptions& before,
+                                                       const SessionOptions& after) {
+  std::multimap<std::string, std::string> headers;
+  if (after.catalog && after.schema && (after.catalog != before.catalog || after.schema != before.schema)) {
+    headers.emplace(prefix + "Set-Catalog", *after.catalog);
+    headers.emplace(prefix + "Set-Schema", *after.schema);
+  }
+  if (after.time_zone != before.time_zone) {
+    headers.emplace(prefix + "Set-Session", WritePair(kTimeZoneProperty, after.time_zone));
+  }
+  if (after.role != before.role) {
+    headers.emplace(prefix + "Set-Role", WritePair(kRoleScope, after.role));
+  }
+  WriteDifference(before.properties, after.properties, prefix + "Set-Session", prefix + "Clear-Session", headers);
+  WriteDifference(before.prepared_statements, after.prepared_statements, prefix + "Added-Prepare",
+                  prefix + "Deallocated-Prepare", headers);
+  return headers;
+}
+
+}  // namespace varve::server

@@ -1,0 +1,185 @@
+#include <duckdb/parser/parsed_data/copy_info.hpp>
+#include <duckdb/parser/statement/copy_statement.hpp>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/text.h"
+#include "engine/files/file_options.h"
+#include "engine/files/files.h"
+#include "engine/files/reader.h"
+#include "engine/types.h"
+
+namespace varve::engine {
+namespace {
+
+using analyzer::FileFormat;
+using analyzer::Type;
+using analyzer::TypeKind;
+
+/// What is written for a type that the format lacks: its text, or in Parquet what a table would store.
+Type WrittenType(Type type, FileFormat format) {
+  constexpr int kMicroseconds = 6;
+  for (Type& child : type.children) {
+    child = WrittenType(child, format);
+  }
+  switch (type.kind) {
+    case TypeKind::kTimeWithZone:
+    case TypeKind::kIntervalDaySecond:
+    case TypeKind::kIntervalYearMonth:
+    case TypeKind::kIpAddress:
+    case TypeKind::kChar:
+      return Type::Varchar();
+    case TypeKind::kTime:
+    case TypeKind::kTimestamp:
+    case TypeKind::kTimestampWithZone:
+      if (format != FileFormat::kParquet) {
+        return Type::Varchar();
+      }
+      return {type.kind, std::min(type.precision, kMicroseconds), 0, type.kind == TypeKind::kTimestampWithZone};
+    default:
+      return type;
+  }
+}
+
+/// As ToLogicalType, but with the names of rows' fields.
+duckdb::LogicalType NamedLogicalType(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::kJson:
+      return duckdb::LogicalType::JSON();
+    case TypeKind::kArray:
+      return duckdb::LogicalType::LIST(NamedLogicalType(type.children[0]));
+    case TypeKind::kMap:
+      return duckdb::LogicalType::MAP(NamedLogicalType(type.children[0]), NamedLogicalType(type.children[1]));
+    case TypeKind::kRow: {
+      duckdb::child_list_t<duckdb::LogicalType> fields;
+      for (const std::string& name : type.names) {
+        const size_t i = fields.size();
+        fields.emplace_back(duckdb::Identifier(name.empty() ? fmt::format("field{}", i) : name),
+                            NamedLogicalType(type.children[i]));
+      }
+      return duckdb::LogicalType::STRUCT(std::move(fields));
+    }
+    default:
+      return ToLogicalType(type);
+  }
+}
+
+analyzer::Relation WithWrittenTypes(const analyzer::RelationPtr& rows, FileFormat format) {
+  std::vector<analyzer::Column> columns;
+  analyzer::Project project{rows};
+  for (const analyzer::Column& column : rows->columns) {
+    // The analyzer's ids are never negative.
+    columns.push_back({-1 - static_cast<int>(columns.size()), WrittenType(column.type, format)});
+    auto value = std::make_shared<const analyzer::Expression>(column.type, analyzer::ColumnRef{column.id});
+    project.expressions.push_back(columns.back().type == column.type ? value
+                                                                     : std::make_shared<const analyzer::Expression>(
+                                                                           columns.back().type, analyzer::Cast{value}));
+  }
+  return {std::move(columns), std::move(project)};
+}
+
+duckdb::unique_ptr<duckdb::QueryNode> RowsToWrite(Connection::State& connection, const analyzer::Query& query,
+                                                  const analyzer::FileRequest& target) {
+  const analyzer::Relation rows = WithWrittenTypes(query.relation, target.format);
+  ColumnNames(query.names, target.paths[0]);
+  ParsedExpressions values;
+  for (const analyzer::Column& column : rows.columns) {
+    const size_t i = values.size();
+    duckdb::unique_ptr<duckdb::ParsedExpression> value = duckdb::make_uniq<duckdb::CastExpression>(
+        NamedLogicalType(column.type), duckdb::make_uniq<duckdb::PositionalReferenceExpression>(i + 1));
+    const bool bytes = column.type.kind == TypeKind::kVarbinary && target.format != FileFormat::kParquet;
+    if (bytes || (!column.type.children.empty() && target.format == FileFormat::kCsv)) {
+      ParsedExpressions arguments;
+      arguments.push_back(std::move(value));
+      value = duckdb::make_uniq<duckdb::FunctionExpression>(duckdb::Identifier(bytes ? "to_base64" : "to_json"),
+                                                            std::move(arguments));
+    }
+    value->SetAlias(duckdb::Identifier(query.names[i]));
+    values.push_back(std::move(value));
+  }
+  return SelectFrom(std::move(values), AsTable(connection.Lower(rows)));
+}
+
+void SetFormat(const analyzer::FileRequest& target, duckdb::CopyInfo& info) {
+  const auto set = [&info](const char* name, duckdb::Value value) {
+    info.options[duckdb::Identifier(name)] = {std::move(value)};
+  };
+  info.is_format_auto_detected = false;
+  if (target.format == FileFormat::kCsv) {
+    const FileOptions options("COPY to CSV", target.options, {"format", "delimiter", "header"});
+    const bool tabs = Lower(target.paths[0]).contains(".tsv");
+    info.format = "csv";
+    set("delimiter", duckdb::Value(std::string(1, options.Character("delimiter").value_or(tabs ? '\t' : ','))));
+    set("header", duckdb::Value::BOOLEAN(options.Flag("header").value_or(true)));
+  } else {
+    info.format = target.format == FileFormat::kJson ? "json" : "parquet";
+    const FileOptions options("COPY to " + info.format, target.options, {"format"});
+  }
+}
+
+/// A hidden file beside the target, with the same ending, which decides the compression. Removed unless it was moved.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& target)
+      : path_(target.parent_path() / fmt::format(".{}{}", RandomUuid(), target.extension().string())) {}
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    std::filesystem::remove(path_, ignored);
+  }
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace
+
+FileFormat FormatOfTarget(const std::string& path, const std::map<std::string, Value>& options) {
+  static const std::map<std::string, FileFormat> kFormats = {
+      {"parquet", FileFormat::kParquet}, {"csv", FileFormat::kCsv},    {"tsv", FileFormat::kCsv},
+      {"json", FileFormat::kJson},       {"jsonl", FileFormat::kJson}, {"ndjson", FileFormat::kJson}};
+  std::filesystem::path name = Lower(path);
+  name = name.extension() == ".gz" || name.extension() == ".zst" ? name.stem() : name;
+  const std::string ending = name.has_extension() ? name.extension().string().substr(1) : "";
+  const FileOptions given("COPY", options, {"format", "delimiter", "header"});
+  const auto format = kFormats.find(given.OneOf("format", {"parquet", "csv", "json"}).value_or(ending));
+  if (format == kFormats.end()) {
+    Fail(ErrorKind::kInvalidFunctionArgument,
+         "Cannot tell the format of '{}' from its name. Add WITH (format = 'parquet'), 'csv' or 'json'", path);
+  }
+  return format->second;
+}
+
+int64_t CopyTo(Connection& connection, const analyzer::Query& query, const analyzer::FileRequest& target) {
+  const std::string& path = target.paths[0];
+  std::error_code error;
+  const std::filesystem::path file = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  if (path.contains("://") || path.contains('\0') || !std::filesystem::is_directory(file.parent_path(), error) ||
+      (std::filesystem::exists(file, error) && !std::filesystem::is_regular_file(file, error))) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Cannot write '{}': COPY needs a file in a local folder that exists",
+         path);
+  }
+  const Draft draft(file);
+  auto statement = duckdb::make_uniq<duckdb::CopyStatement>();
+  duckdb::CopyInfo& info = *statement->info;
+  SetFormat(target, info);
+  info.is_from = false;
+  info.file_path = draft.path();
+  info.select_statement = RowsToWrite(connection.state(), query, target);
+  const auto rows = connection.state().Execute(std::move(statement))->Fetch()->GetValue(0, 0).GetValue<int64_t>();
+  // A file that is replaced keeps its permissions, and so stays private if it was.
+  if (const std::filesystem::file_status old = std::filesystem::status(file, error); !error) {
+    std::filesystem::permissions(draft.path(), old.permissions(), error);
+  }
+  std::filesystem::rename(draft.path(), file, error);
+  if (error) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Cannot write '{}': {}", path, error.message());
+  }
+  return rows;
+}
+
+}  // namespace varve::engine

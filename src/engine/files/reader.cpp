@@ -1,0 +1,90 @@
+#include "engine/files/reader.h"
+
+#include <duckdb/parser/query_node/select_node.hpp>
+#include <duckdb/parser/statement/select_statement.hpp>
+#include <duckdb/parser/tableref/subqueryref.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "engine/errors.h"
+#include "engine/files/files.h"
+#include "engine/lower/sources.h"
+
+namespace varve::engine {
+
+duckdb::unique_ptr<duckdb::TableRef> ReaderCall::ToTableRef() const {
+  duckdb::vector<duckdb::Value> files;
+  for (const std::string& path : paths) {
+    files.emplace_back(path);
+  }
+  duckdb::vector<duckdb::FunctionArgument> arguments;
+  arguments.emplace_back(duckdb::ConstantExpression::FromValue(duckdb::Value::LIST(std::move(files))));
+  for (const auto& [name, value] : options) {
+    arguments.emplace_back(duckdb::Identifier(name), duckdb::ConstantExpression::FromValue(value));
+  }
+  auto ref = duckdb::make_uniq<duckdb::TableFunctionRef>();
+  ref->function = duckdb::make_uniq<duckdb::FunctionExpression>(duckdb::Identifier(function), std::move(arguments));
+  return ref;
+}
+
+std::vector<std::string> FindFiles(Connection::State& connection, const std::vector<std::string>& paths) {
+  std::vector<std::string> found;
+  for (const std::string& path : paths) {
+    if (path.contains("://") && !path.starts_with("file://")) {
+      Fail(ErrorKind::kNotSupported, "Cannot read '{}': only local files are supported", path);
+    }
+    const size_t before = found.size();
+    for (const duckdb::OpenFileInfo& file : duckdb::FileSystem::GetFileSystem(connection.client()).Glob(path)) {
+      found.push_back(file.path);
+    }
+    if (found.size() == before || path.contains('\0')) {
+      Fail(ErrorKind::kNotFound, "No file matches '{}'", path);
+    }
+    std::sort(found.begin() + before, found.end());
+  }
+  if (found.empty()) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "The list of files is empty");
+  }
+  return found;
+}
+
+std::vector<std::string> ColumnNames(const std::vector<std::string>& written, const std::string& path) {
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  for (const std::string& name : written) {
+    names.push_back(Trim(name).empty() ? fmt::format("_col{}", names.size()) : Lower(Trim(name)));
+    if (!seen.insert(names.back()).second) {
+      Fail(ErrorKind::kDuplicateColumnName, "'{}' has two columns named '{}'", path, names.back());
+    }
+  }
+  return names;
+}
+
+duckdb::unique_ptr<duckdb::QueryNode> SelectFrom(ParsedExpressions columns, duckdb::unique_ptr<duckdb::TableRef> from) {
+  auto select = duckdb::make_uniq<duckdb::SelectNode>();
+  select->select_list = std::move(columns);
+  select->from_table = std::move(from);
+  return select;
+}
+
+duckdb::unique_ptr<duckdb::TableRef> AsTable(duckdb::unique_ptr<duckdb::QueryNode> query) {
+  auto statement = duckdb::make_uniq<duckdb::SelectStatement>();
+  statement->node = std::move(query);
+  return duckdb::make_uniq<duckdb::SubqueryRef>(std::move(statement));
+}
+
+std::shared_ptr<const analyzer::FileSource> InspectFiles(Connection& connection, const analyzer::FileRequest& request) {
+  try {
+    return request.format == analyzer::FileFormat::kCsv ? InspectCsv(connection, request)
+                                                        : InspectParquetOrJson(connection, request);
+  } catch (const duckdb::Exception& error) {
+    throw ToError(duckdb::ErrorData(error));
+  }
+}
+
+duckdb::unique_ptr<duckdb::TableRef> LowerFileScan(Connection::State& connection, const analyzer::FileScan& scan) {
+  return static_cast<const InspectedFiles&>(*scan.source).Lower(connection);
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <duckdb/parser/parsed_expression.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analyzer/plan.h"
+#include "engine/state.h"
+
+namespace varve::engine {
+
+using ParsedExpressions = duckdb::vector<duckdb::unique_ptr<duckdb::ParsedExpression>>;
+
+/// A call of one of DuckDB's file readers.
+struct ReaderCall {
+  std::string function;
+  std::vector<std::string> paths;
+  std::vector<std::pair<std::string, duckdb::Value>> options;
+
+  duckdb::unique_ptr<duckdb::TableRef> ToTableRef() const;
+};
+
+/// What InspectFiles makes.
+struct InspectedFiles : analyzer::FileSource {
+  virtual duckdb::unique_ptr<duckdb::TableRef> Lower(Connection::State& connection) const = 0;
+};
+
+/// The files that the paths and globs name, in order. Fails if any of them matches none.
+std::vector<std::string> FindFiles(Connection::State& connection, const std::vector<std::string>& paths);
+
+/// Column names as SQL can use them: trimmed, in lower case, and `_colN` if empty. Fails if two are then the same.
+std::vector<std::string> ColumnNames(const std::vector<std::string>& written, const std::string& path);
+
+duckdb::unique_ptr<duckdb::QueryNode> SelectFrom(ParsedExpressions columns, duckdb::unique_ptr<duckdb::TableRef> from);
+duckdb::unique_ptr<duckdb::TableRef> AsTable(duckdb::unique_ptr<duckdb::QueryNode> query);
+
+std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const analyzer::FileRequest& request);
+std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connection,
+                                                           const analyzer::FileRequest& request);
+
+}  // namespace varve::engine

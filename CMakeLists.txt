@@ -36,6 +36,9 @@ target_compile_options(varve PRIVATE -O0)
 set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp PROPERTIES
                             COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
 
+add_executable(duckdb_start EXCLUDE_FROM_ALL bench/duckdb_start.cpp)
+target_link_libraries(duckdb_start PRIVATE duckdb)
+
 if(VARVE_TESTS)
   include(cmake/tests.cmake)
 endif()

@@ -1,0 +1,1 @@
+"""Times Varve beside its peers. Run it with ./dev bench."""

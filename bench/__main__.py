@@ -1,0 +1,36 @@
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import duckdb
+import pyiceberg
+
+from bench import commits, start, tpch
+from bench.varve import PROGRAM
+
+PARTS = ("tpch", "commits", "start")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description="Times Varve beside DuckDB and PyIceberg.")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    parser.add_argument("--scale", type=float, default=1, help="TPC-H's scale factor (default: 1)")
+    parser.add_argument("--runs", type=int, default=5, help="warm runs of each query (default: 5)")
+    parser.add_argument("--commits", type=int, default=250, help="one-row commits (default: 250)")
+    options = parser.parse_args()
+
+    print(f"{len(os.sched_getaffinity(0))} cores, DuckDB {duckdb.__version__}, PyIceberg {pyiceberg.__version__}.")
+    print("A ratio is Varve's time over its peer's, so lower is better.")
+    # Beside the program, since /tmp may be in memory, where a sync costs nothing.
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=PROGRAM.parent) as name:
+        folder = Path(name)
+        if "tpch" in options.only:
+            tpch.compare(folder / "tpch", options.scale, options.runs)
+        if "commits" in options.only:
+            commits.compare(folder / "commits", options.commits)
+        if "start" in options.only:
+            start.compare(folder / "start", options.runs * 6)
+
+
+main()

@@ -1,0 +1,46 @@
+import subprocess
+
+import pytest
+
+from bench.varve import PROGRAM, Shell, open_catalog
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Keeps the program away from the user's warehouse, history and key bindings."""
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("VARVE_WAREHOUSE", str(tmp_path / "lake"))
+    monkeypatch.delenv("VARVE_HISTORY_FILE", raising=False)
+    monkeypatch.delenv("EDITRC", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    return tmp_path / "lake"
+
+
+@pytest.fixture
+def varve():
+    """Runs the program to its end, and checks its exit status."""
+
+    def run(*arguments, stdin="", status=0):
+        result = subprocess.run([PROGRAM, *arguments], input=stdin, capture_output=True, encoding="utf-8", timeout=120)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def shell(warehouse):
+    with Shell(warehouse) as running:
+        yield running
+
+
+@pytest.fixture
+def catalog(shell, warehouse):
+    """PyIceberg's view of the shell's warehouse."""
+    with open_catalog(warehouse) as opened:
+        yield opened

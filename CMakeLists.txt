@@ -32,6 +32,8 @@ varve_layer(cli USES server PRIVATE PkgConfig::edit PkgConfig::utf8proc)
 
 add_executable(varve src/cli/main.cpp)
 target_link_libraries(varve PRIVATE varve_cli CLI11::CLI11)
+# The loader looks for each of DuckDB's many symbols in every library that is linked before it.
+target_link_options(varve PRIVATE $<TARGET_FILE:duckdb>)
 # CLI11's templates take long to optimize, and run once.
 target_compile_options(varve PRIVATE -O0)
 set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp PROPERTIES

@@ -8,6 +8,10 @@
 #include "analyzer/plan.h"
 #include "engine/batch.h"
 
+namespace varve::table {
+class FileCache;
+}
+
 namespace varve::engine {
 
 /// Every function that SQL can call.
@@ -25,6 +29,9 @@ class Engine {
  public:
   explicit Engine(const EngineOptions& options);
   ~Engine();
+
+  /// What was decoded from tables' files, within the memory limit.
+  const std::shared_ptr<table::FileCache>& cache() const;
 
   struct State;
   State& state() const { return *state_; }

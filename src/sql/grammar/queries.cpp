@@ -20,7 +20,11 @@ RelationPtr MakeRelation(Position position, Relation::Node node) {
 Argument ReadArgument(Cursor& in) {
   Argument argument;
   if (in.Is("=>", 1)) {
-    argument.name = ReadIdentifier(in);
+    // Spark's procedures have arguments called `table` and `where`.
+    const Token& token = in.Peek();
+    argument.name = token.kind == Token::Kind::kReservedWord
+                        ? Identifier{std::string(in.Take().text), false, token.position}
+                        : ReadIdentifier(in);
     in.Take();
   }
   argument.value = ReadExpression(in);

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "catalog/catalog.h"
+
+namespace varve::session {
+
+struct SchemaName {
+  std::shared_ptr<catalog::Catalog> catalog;
+  std::string name;
+
+  std::string ToString() const { return catalog->name() + "." + name; }
+  /// With quotes where SQL needs them.
+  std::string ToSql() const;
+};
+
+/// A table or a view.
+struct ObjectName {
+  std::shared_ptr<catalog::Catalog> catalog;
+  catalog::TableName name;
+
+  SchemaName schema() const { return {catalog, name.schema}; }
+  std::string ToString() const { return catalog->name() + "." + name.ToString(); }
+  std::string ToSql() const;
+};
+
+/// The parts of `table[.branch_NAME][@id][$metadata[@id]]`. All but the branch are in lower case.
+struct TableSpelling {
+  std::string table;
+  std::optional<std::string> branch;
+  std::optional<int64_t> snapshot_id;
+  std::optional<std::string> metadata;
+
+  bool is_plain() const { return !branch && !snapshot_id && !metadata; }
+};
+
+TableSpelling ParseTableSpelling(std::string_view text);
+
+/// These throw the error for a name that was not found, which says what has it instead or what is near.
+[[noreturn]] void FailMissing(const SchemaName& schema);
+[[noreturn]] void FailMissing(const ObjectName& object, catalog::EntryKind kind);
+
+/// Whether there is such a table or view. Fails if the name belongs to one of the other kind.
+bool Exists(const ObjectName& object, catalog::EntryKind kind);
+
+}  // namespace varve::session

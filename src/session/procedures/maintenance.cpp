@@ -1,0 +1,196 @@
+// Procedures that compact files or delete those that are no longer needed.
+
+#include <algorithm>
+
+#include "analyzer/analyzer.h"
+#include "base/datetime.h"
+#include "base/text.h"
+#include "engine/write/write.h"
+#include "session/procedures/procedures.h"
+#include "session/quantities.h"
+#include "session/settings.h"
+#include "sql/parser.h"
+#include "table/cleanup.h"
+#include "table/compaction.h"
+
+namespace varve::session {
+namespace {
+
+constexpr ErrorKind kInvalid = ErrorKind::kInvalidProcedureArgument;
+constexpr int64_t kDefaultRetention = 7 * kMillisPerDay;
+
+Rows Metrics(std::initializer_list<std::pair<const char*, int64_t>> metrics) {
+  Rows result{Columns("metric_name varchar, metric_value bigint")};
+  for (const auto& [name, value] : metrics) {
+    result.rows.push_back({std::string(name), value});
+  }
+  return result;
+}
+
+std::optional<int64_t> Threshold(const Invocation& call) {
+  const Value& text = call["retention_threshold"];
+  return text.is_null() ? std::nullopt : std::optional(ParseMillis(text.bytes(), kInvalid));
+}
+
+/// The time before which things may be deleted: as the call says, or else `default_age` ago.
+int64_t Cutoff(const Context& context, const Invocation& call, const table::Table& table, const Setting& floor,
+               int64_t default_age) {
+  const std::string& catalog = table.catalog->name();
+  const std::string floor_text = ValueOf(context.session().options, catalog, floor);
+  const int64_t least_age = ParseMillis(floor_text, kInvalid);
+  const int64_t now = context.start_millis();
+  int64_t age = Threshold(call).value_or(std::max(default_age, least_age));
+  if (const std::optional<int64_t> micros = call.Integer("older_than")) {
+    age = std::max<int64_t>(now - FloorDiv(*micros, 1000), 0);
+  }
+  if (age < least_age) {
+    Fail(kInvalid,
+         "That would keep less than the minimum retention of {}, and could break statements that are still running. "
+         "To allow it, lower the minimum with SET SESSION {}",
+         floor_text, FullName(sql::QuoteIfNeeded(catalog), floor));
+  }
+  // Commits that come in quick succession are stamped a little ahead of the clock.
+  return age == 0 ? std::max(now, table.metadata->last_updated_ms) + 1 : now - age;
+}
+
+/// The size below which Optimize rewrites a file.
+int64_t SmallFileBytes(const Invocation& call) {
+  const Value& threshold = call["file_size_threshold"];
+  std::string size = threshold.is_null() ? "100MB" : threshold.bytes();
+  const Value& options = call["options"];
+  for (size_t i = 0; !options.is_null() && i < options.items().size(); i += 2) {
+    const std::string& option = options.items()[i].bytes();
+    const Value& value = options.items()[i + 1];
+    // The others that pass only tune how a cluster divides the work.
+    if (option == "min-file-size-bytes" && !value.is_null()) {
+      size = value.bytes() + "B";
+    } else if (option != "min-input-files" && !option.starts_with("max-") && !option.starts_with("partial-progress.")) {
+      Fail(ErrorKind::kNotSupported, "The option '{}' is not supported", option);
+    }
+  }
+  return ParseBytes(size, kInvalid);
+}
+
+void CheckStrategy(const Invocation& call) {
+  if (call.arguments.contains("sorted_by") || call.arguments.contains("sort_order")) {
+    Fail(ErrorKind::kNotSupported,
+         "Files are rewritten in the table's own order; set that with ALTER TABLE ... SET PROPERTIES sorted_by");
+  }
+  const Value& strategy = call["strategy"];
+  if (!strategy.is_null() && Lower(strategy.bytes()) != "binpack" && Lower(strategy.bytes()) != "sort") {
+    Fail(kInvalid, "The strategy is 'binpack' or 'sort', not '{}'", strategy.bytes());
+  }
+}
+
+iceberg::Predicate RowsToOptimize(Context& context, const Invocation& call, const table::TableVersion& version) {
+  const auto analyze = [&](const sql::Expression& condition) {
+    return analyzer::AnalyzeRowFilter(condition, std::make_shared<const table::TableVersion>(version), context)
+        .predicate;
+  };
+  const Value& text = call[call.form == kDottedTable ? "where" : "filter"];
+  if (text.is_null()) {
+    return call.where ? analyze(*call.where) : iceberg::Predicate::True();
+  }
+  try {
+    return analyze(*sql::ParseExpression(text.bytes()));
+  } catch (const Error& error) {
+    // Its position is in the string, not in the statement.
+    Fail(error.kind(), "In the filter '{}': {}", text.bytes(), error.what());
+  }
+}
+
+}  // namespace
+
+Rows Optimize(Context& context, const Invocation& call) {
+  CheckStrategy(call);
+  sql::TableReference reference = call.table;
+  if (call.arguments.contains("branch")) {
+    reference.branch = {call["branch"].bytes()};
+  }
+  const table::TableVersion version = context.OpenBranch(reference, Intent::kManage);
+  table::CheckWritable(version);
+  table::ScanPlan files = table::PlanCompaction(version, RowsToOptimize(context, call, version), SmallFileBytes(call));
+  table::Transaction& changes = context.Changes(version.catalog);
+  const engine::RewriteCounts counts = engine::RewriteFiles(context.connection(), changes, version, std::move(files));
+  const table::TableVersion rewritten = table::AtBranch(changes.Load(version.name), version.branch.value());
+  return Metrics({{"rewritten_data_files_count", counts.removed_data_files},
+                  {"removed_delete_files_count", CountFiles(version).delete_files - CountFiles(rewritten).delete_files},
+                  {"added_data_files_count", counts.added_data_files}});
+}
+
+Rows OptimizeManifests(Context& context, const Invocation& call) {
+  const table::TableVersion version = context.OpenBranch(call.table, Intent::kManage);
+  const table::ManifestRewrite rewrite =
+      table::OptimizeManifests(context.Changes(version.catalog), version, call.Integer("spec_id"));
+  return Metrics({{"rewritten_manifests_count", rewrite.rewritten_manifests},
+                  {"added_manifests_count", rewrite.added_manifests},
+                  {"kept_manifests_count", rewrite.kept_manifests},
+                  {"processed_manifest_entries_count", rewrite.processed_entries}});
+}
+
+Rows ExpireSnapshots(Context& context, const Invocation& call) {
+  const table::TableVersion table = context.OpenTable(call.table, Intent::kManage);
+  const int64_t default_age = table.metadata->IntegerProperty("history.expire.max-snapshot-age-ms", kDefaultRetention);
+  table::ExpiryOptions options{.older_than_ms = Cutoff(context, call, table, kExpiryMinRetention, default_age),
+                               .retain_last = call.Integer("retain_last"),
+                               .clean_metadata = call.IsTrue("clean_expired_metadata"),
+                               .dry_run = call.IsTrue("dry_run")};
+  if (call.arguments.contains("snapshot_ids")) {
+    for (const Value& id : call["snapshot_ids"].items()) {
+      if (id.is_null()) {
+        Fail(kInvalid, "snapshot_ids cannot hold NULL");
+      }
+      options.snapshot_ids.push_back(id.integer());
+    }
+  }
+  const table::Expiry expiry = table::ExpireSnapshots(table, options);
+  return Metrics({{"expired_snapshots_count", std::ssize(expiry.snapshot_ids)},
+                  {"dropped_refs_count", std::ssize(expiry.dropped_refs)},
+                  {"deleted_data_files_count", expiry.deleted.data_files},
+                  {"deleted_position_delete_files_count", expiry.deleted.position_delete_files},
+                  {"deleted_equality_delete_files_count", expiry.deleted.equality_delete_files},
+                  {"deleted_manifest_files_count", expiry.deleted.manifests},
+                  {"deleted_manifest_lists_count", expiry.deleted.manifest_lists},
+                  {"deleted_statistics_files_count", expiry.deleted.statistics_files}});
+}
+
+Rows RemoveOrphanFiles(Context& context, const Invocation& call) {
+  if (call.arguments.contains("location")) {
+    Fail(ErrorKind::kNotSupported, "Orphan files are looked for only in the table's own location");
+  }
+  const table::TableVersion table = context.OpenTable(call.table, Intent::kManage);
+  const table::Orphans orphans = table::RemoveOrphanFiles(
+      table, context.session().warehouse.CatalogsOtherThan(*table.catalog),
+      Cutoff(context, call, table, kOrphanMinRetention, kDefaultRetention), call.IsTrue("dry_run"));
+  Rows locations{Columns("orphan_file_location varchar")};
+  int64_t bytes = 0;
+  for (const storage::FileInfo& file : orphans.files) {
+    locations.rows.push_back(Row{file.location});
+    bytes += static_cast<int64_t>(file.size);
+  }
+  if (call.form == kDottedTable) {
+    return locations;
+  }
+  return Metrics({{"processed_manifests_count", orphans.processed_manifests},
+                  {"active_files_count", orphans.active_files},
+                  {"scanned_files_count", orphans.scanned_files},
+                  {"deleted_files_count", std::ssize(orphans.files)},
+                  {"deleted_bytes", bytes}});
+}
+
+Rows PurgeDroppedTables(Context& context, const Invocation& call) {
+  const int64_t cutoff = context.start_millis() - Threshold(call).value_or(kDefaultRetention);
+  Warehouse::State& warehouse = context.session().warehouse;
+  const auto others = warehouse.CatalogsOtherThan(*call.catalog);
+  Rows result{Columns("schema_name varchar, table_name varchar, deleted_files_count bigint")};
+  for (const catalog::DroppedTable& dropped : call.catalog->ListDroppedTables()) {
+    if (dropped.dropped_at_ms <= cutoff) {
+      const table::DeletedFiles deleted =
+          table::PurgeDroppedTable(call.catalog, others, warehouse.engine().cache(), dropped, call.IsTrue("dry_run"));
+      result.rows.push_back({dropped.name.schema, dropped.name.name, deleted.total()});
+    }
+  }
+  return result;
+}
+
+}  // namespace varve::session

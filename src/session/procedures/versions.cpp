@@ -1,0 +1,73 @@
+// Procedures that move a branch to another snapshot.
+
+#include "session/procedures/procedures.h"
+#include "table/refs.h"
+
+namespace varve::session {
+namespace {
+
+using analyzer::Version;
+
+Value IdOf(const iceberg::SnapshotPtr& snapshot) { return snapshot ? Value(snapshot->id) : Value(); }
+
+/// The version that the call's snapshot_id names, or its argument `other`: a ref, or a time to go back before.
+Version TargetOf(const Invocation& call, std::string_view other) {
+  const std::optional<int64_t> id = call.Integer("snapshot_id");
+  if (id.has_value() == call.arguments.contains(other)) {
+    Fail(ErrorKind::kInvalidProcedureArgument, "Give either snapshot_id or {}, and not both", other);
+  }
+  if (id) {
+    return {Version::SnapshotId{*id}};
+  }
+  return other == "ref" ? Version{Version::Ref{call[other].bytes()}}
+                        : Version{Version::Time{call[other].integer()}, true};
+}
+
+}  // namespace
+
+Rows SetCurrentSnapshot(Context& context, const Invocation& call) {
+  const Version version = TargetOf(call, call.arguments.contains("timestamp") ? "timestamp" : "ref");
+  const table::TableVersion head = context.OpenTable(call.table, Intent::kWrite);
+  const table::TableVersion target = context.Travel(head, version);
+  table::Rollback(context.Changes(head.catalog), target, call.IsTrue("restore_schema"));
+  if (call.form != kDottedTable) {
+    return {};
+  }
+  return {Columns("previous_snapshot_id bigint, current_snapshot_id bigint"),
+          {{IdOf(head.snapshot), IdOf(target.snapshot)}}};
+}
+
+std::vector<analyzer::NamedType> RollbackViewColumns() {
+  return Columns("snapshot_id bigint, committed_at timestamp(3) with time zone, error boolean, status varchar");
+}
+
+Rows RollbackView(Context& context, const Invocation& call) {
+  const Version version = TargetOf(call, "rollback_to_instant");
+  const sql::QualifiedName name{{{call.catalog->name()}, {call["database_name"].bytes()}, {call["view_name"].bytes()}}};
+  const table::TableVersion head = context.OpenTable({name}, Intent::kWrite);
+  try {
+    const table::TableVersion target = context.Travel(head, version);
+    table::Rollback(context.Changes(head.catalog), target);
+    const Value committed_at = InstantValue(target.snapshot->timestamp_ms, TimeZone::Named(context.facts().time_zone));
+    return {RollbackViewColumns(), {{target.snapshot->id, committed_at, false, std::string("success")}}};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kInvalidArguments) {
+      throw;
+    }
+    return {RollbackViewColumns(), {{Value(), Value(), true, std::string(error.what())}}};
+  }
+}
+
+Rows FastForward(Context& context, const Invocation& call) {
+  const table::TableVersion head = context.OpenTable(call.table, Intent::kWrite);
+  const std::string& branch = call["branch"].bytes();
+  const table::TableVersion target = table::AtRef(head, call["to"].bytes());
+  table::FastForward(context.Changes(head.catalog), branch, target);
+  if (call.form != kDottedTable) {
+    return {};
+  }
+  return {Columns("branch_updated varchar, previous_ref bigint, updated_ref bigint"),
+          {{branch, IdOf(head.metadata->HeadOf(branch)), IdOf(target.snapshot)}}};
+}
+
+}  // namespace varve::session

@@ -1,0 +1,87 @@
+#include "session/session.h"
+
+#include <fmt/chrono.h>
+
+#include <atomic>
+#include <chrono>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "base/text.h"
+#include "base/time_zone.h"
+#include "session/settings.h"
+#include "session/state.h"
+#include "session/statements/statements.h"
+#include "sql/parser.h"
+
+namespace varve {
+namespace {
+
+Result Dispatch(session::Context& context, const sql::Statement& statement) {
+  if (statement.parameter_count > 0) {
+    Fail(ErrorKind::kInvalidParameterUsage, "The statement has {} parameters (?) but no values for them",
+         statement.parameter_count);
+  }
+  return std::visit(
+      [&](const auto& node) -> Result {
+        if constexpr (requires { session::Run(context, node); }) {
+          return session::Run(context, node);
+        } else {
+          Fail(ErrorKind::kNotSupported, statement.position, "This kind of statement is not supported");
+        }
+      },
+      statement.node);
+}
+
+SessionOptions Validated(Warehouse::State& warehouse, SessionOptions options) {
+  for (const auto& [name, value] : options.properties) {
+    session::CheckSetting(warehouse, name, value);
+  }
+  options.catalog = options.catalog.transform(Lower);
+  options.schema = options.schema.transform(Lower);
+  options.time_zone = TimeZone::Named(options.time_zone).name();
+  return options;
+}
+
+}  // namespace
+
+// The time, a counter, and five characters that tell this process from others.
+std::string NewQueryId() {
+  constexpr int kCounterLimit = 100'000;
+  static const std::string kProcess = [] {
+    constexpr std::string_view kDigits = "abcdefghijkmnpqrstuvwxyz23456789";
+    std::string text = RandomBytes(5);
+    for (char& c : text) {
+      c = kDigits[static_cast<uint8_t>(c) % kDigits.size()];
+    }
+    return text;
+  }();
+  static std::atomic<uint64_t> counter = 0;
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  return fmt::format("{:%Y%m%d_%H%M%S}_{:05}_{}", now, counter++ % kCounterLimit, kProcess);
+}
+
+Session::Session(Warehouse& warehouse, SessionOptions options)
+    : state_(std::make_unique<State>(warehouse.state(), Validated(warehouse.state(), std::move(options)))) {}
+
+Session::~Session() = default;
+
+Result Session::Execute(std::string_view sql, std::string query_id) {
+  try {
+    session::Context context(*state_, query_id);
+    Result result = Dispatch(context, sql::ParseStatement(sql));
+    context.Commit();
+    result.query_id = std::move(query_id);
+    return result;
+  } catch (...) {
+    throw CurrentError();
+  }
+}
+
+void Session::Cancel() { state_->connection.Cancel(); }
+
+std::optional<double> Session::Progress() const { return state_->connection.Progress(); }
+
+const SessionOptions& Session::options() const { return state_->options; }
+
+}  // namespace varve

@@ -1,0 +1,159 @@
+// ALTER TABLE: columns, properties, branches and tags.
+
+#include "analyzer/analyzer.h"
+#include "analyzer/iceberg_types.h"
+#include "session/procedures/call.h"
+#include "session/statements/columns.h"
+#include "session/statements/properties.h"
+#include "session/statements/statements.h"
+#include "table/evolution.h"
+#include "table/refs.h"
+
+namespace varve::session {
+namespace {
+
+table::Placement PlacementOf(const sql::ColumnPlace& place) {
+  switch (place.kind) {
+    case sql::ColumnPlace::Kind::kFirst:
+      return {table::Placement::Kind::kFirst};
+    case sql::ColumnPlace::Kind::kAfter:
+      return {table::Placement::Kind::kAfter, place.sibling.Folded()};
+    case sql::ColumnPlace::Kind::kLast:
+      break;
+  }
+  return {};
+}
+
+iceberg::RefKind KindOf(sql::RefKind kind) {
+  return kind == sql::RefKind::kTag ? iceberg::RefKind::kTag : iceberg::RefKind::kBranch;
+}
+
+/// Stages each action on one table, and gives the statement's update type.
+class Alteration {
+ public:
+  Alteration(Context& context, const sql::TableReference& reference, Intent intent)
+      : context_(context), table_(context.OpenTable(reference, intent)), changes_(context.Changes(table_.catalog)) {}
+
+  std::string operator()(const sql::AddColumn& action) {
+    table::ColumnPath parent = PathOf(action.column.name);
+    parent.pop_back();
+    Change(action.column.name, table::AddColumn{parent, StoredField(action.column), PlacementOf(action.place)},
+           action.if_not_exists ? std::optional(ErrorKind::kColumnAlreadyExists) : std::nullopt);
+    return "ADD COLUMN";
+  }
+
+  std::string operator()(const sql::DropColumn& action) {
+    Change(action.column, table::DropColumn{PathOf(action.column)}, Missing(action.if_exists));
+    return "DROP COLUMN";
+  }
+
+  std::string operator()(const sql::RenameColumn& action) {
+    Change(action.column, table::RenameColumn{PathOf(action.column), action.new_name.Folded()},
+           Missing(action.if_exists));
+    return "RENAME COLUMN";
+  }
+
+  std::string operator()(const sql::SetColumnType& action) {
+    Change(action.column, table::SetColumnType{PathOf(action.column), StoredType(analyzer::ResolveType(action.type))});
+    return "SET COLUMN TYPE";
+  }
+
+  std::string operator()(const sql::DropNotNull& action) {
+    Change(action.column, table::DropNotNull{PathOf(action.column)});
+    return "DROP NOT NULL";
+  }
+
+  std::string operator()(const sql::MoveColumn& action) {
+    Change(action.column, table::MoveColumn{PathOf(action.column), PlacementOf(action.place)});
+    return "MOVE COLUMN";
+  }
+
+  std::string operator()(const sql::SetProperties& action) {
+    const TableProperties given = EvaluateTableProperties(context_, action.properties);
+    if (given.location) {
+      Fail(ErrorKind::kNotSupported, "A table's location cannot be changed");
+    }
+    if (given.format_version) {
+      table::SetFormatVersion(changes_, table_, *given.format_version);
+    }
+    if (!given.updates.empty() || !given.removals.empty()) {
+      table::ChangeProperties(changes_, table_, given.updates, given.removals);
+    }
+    if (given.sorted_by) {
+      table::SetSortOrder(changes_, table_, *given.sorted_by);
+    }
+    if (given.partitioning) {
+      table::SetPartitioning(changes_, table_, *given.partitioning);
+    }
+    return "SET PROPERTIES";
+  }
+
+  std::string operator()(const sql::CreateRef& action) {
+    const bool is_tag = action.kind == sql::RefKind::kTag;
+    if (action.must_exist && table_.metadata->FindRef(action.name) == nullptr) {
+      Fail(ErrorKind::kNotFound, "Table '{}' has no {} '{}' to replace", table_.FullName(), is_tag ? "tag" : "branch",
+           action.name);
+    }
+    const table::IfExists if_exists = action.on_existing == sql::OnExisting::kFail     ? table::IfExists::kFail
+                                      : action.on_existing == sql::OnExisting::kIgnore ? table::IfExists::kKeep
+                                                                                       : table::IfExists::kReplace;
+    table::CreateRef(
+        changes_,
+        action.version ? context_.Travel(table_, analyzer::EvaluateVersion(*action.version, context_)) : table_,
+        {action.name, KindOf(action.kind), if_exists, action.max_ref_age_ms, action.min_snapshots_to_keep,
+         action.max_snapshot_age_ms});
+    return is_tag ? "CREATE TAG" : "CREATE BRANCH";
+  }
+
+  std::string operator()(const sql::DropRef& action) {
+    table::DropRef(changes_, table_, KindOf(action.kind), action.name, action.if_exists);
+    return action.kind == sql::RefKind::kTag ? "DROP TAG" : "DROP BRANCH";
+  }
+
+  std::string operator()(const sql::FastForward& action) {
+    table::FastForward(changes_, action.branch, table::AtRef(table_, action.to));
+    return "FAST FORWARD BRANCH";
+  }
+
+ private:
+  static std::optional<ErrorKind> Missing(bool if_exists) {
+    return if_exists ? std::optional(ErrorKind::kColumnNotFound) : std::nullopt;
+  }
+
+  /// An error of the `tolerated` kind means that there is nothing to do.
+  void Change(const sql::QualifiedName& column, table::ColumnChange change,
+              std::optional<ErrorKind> tolerated = std::nullopt) {
+    try {
+      table::ChangeColumn(changes_, table_, std::move(change));
+    } catch (const Error& error) {
+      if (error.kind() != tolerated) {
+        throw error.At(column.position());
+      }
+    }
+  }
+
+  Context& context_;
+  table::TableVersion table_;
+  table::Transaction& changes_;
+};
+
+}  // namespace
+
+Result Run(Context& context, const sql::AlterTable& statement) {
+  if (statement.if_exists &&
+      !Exists(context.NameObject(statement.table.name, Intent::kManage), catalog::EntryKind::kTable)) {
+    return {.update_type = "ALTER TABLE"};
+  }
+  return std::visit(
+      [&]<typename Action>(const Action& action) -> Result {
+        if constexpr (std::is_same_v<Action, sql::ExecuteProcedure>) {
+          return ExecuteOnTable(context, statement.table, action);
+        } else {
+          const Intent intent = std::is_same_v<Action, sql::FastForward> ? Intent::kWrite : Intent::kManage;
+          return {.update_type = Alteration(context, statement.table, intent)(action)};
+        }
+      },
+      statement.action);
+}
+
+}  // namespace varve::session

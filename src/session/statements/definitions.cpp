@@ -1,0 +1,338 @@
+// Creating, dropping, renaming and commenting on catalogs, schemas, tables and views.
+
+#include <algorithm>
+
+#include "analyzer/analyzer.h"
+#include "base/text.h"
+#include "engine/write/write.h"
+#include "session/procedures/call.h"
+#include "session/statements/columns.h"
+#include "session/statements/properties.h"
+#include "session/statements/statements.h"
+#include "session/views.h"
+#include "table/cleanup.h"
+#include "table/create_table.h"
+#include "table/evolution.h"
+#include "table/layout.h"
+
+namespace varve::session {
+namespace {
+
+using catalog::EntryKind;
+using sql::ObjectKind;
+using sql::OnExisting;
+
+EntryKind EntryKindOf(ObjectKind kind) { return kind == ObjectKind::kView ? EntryKind::kView : EntryKind::kTable; }
+
+/// Whether a CREATE has anything to do.
+bool ShouldCreate(const ObjectName& object, EntryKind kind, OnExisting on_existing, Position position) {
+  const std::optional<EntryKind> found = object.catalog->KindOf(object.name);
+  if (!found || (found == kind && on_existing == OnExisting::kReplace)) {
+    return true;
+  }
+  if (on_existing != OnExisting::kIgnore) {
+    Fail(ErrorKind::kTableAlreadyExists, position, "{} '{}' already exists",
+         found == EntryKind::kView ? "View" : "Table", object.ToString());
+  }
+  return false;
+}
+
+/// Whether there is something to drop or rename.
+bool ShouldChange(const ObjectName& object, EntryKind kind, bool if_exists) {
+  const bool exists = Exists(object, kind);
+  if (!exists && !if_exists) {
+    FailMissing(object, kind);
+  }
+  return exists;
+}
+
+void AddColumn(table::TableDefinition& definition, iceberg::Field field, Position position) {
+  for (const iceberg::Field& earlier : definition.columns) {
+    if (EqualsIgnoreCase(earlier.name, field.name)) {
+      Fail(ErrorKind::kDuplicateColumnName, position, "Column '{}' is given more than once", field.name);
+    }
+  }
+  definition.columns.push_back(std::move(field));
+}
+
+void CopyDefinition(Context& context, const sql::LikeTable& like, table::TableDefinition& definition) {
+  const table::TableVersion model = context.OpenTable({like.name}, Intent::kRead);
+  for (const iceberg::Field& field : model.schema.fields()) {
+    AddColumn(definition, field, like.name.position());
+  }
+  if (like.including_properties) {
+    definition.partitioning = table::DescribePartitioning(model.schema, model.metadata->spec());
+    definition.sorted_by = table::DescribeSortOrder(model.schema, model.metadata->sort_order());
+    definition.properties = model.metadata->properties;
+    // These describe that one table: its folders, its field ids, and its comment.
+    std::erase_if(definition.properties, [](const auto& entry) {
+      return entry.first.ends_with(".path") || entry.first == "schema.name-mapping.default" ||
+             entry.first == kCommentProperty;
+    });
+  }
+}
+
+table::TableDefinition DefinitionOf(Context& context, const sql::CreateTable& statement) {
+  table::TableDefinition definition;
+  for (const auto& element : statement.elements) {
+    if (const auto* column = std::get_if<sql::ColumnDefinition>(&element)) {
+      if (column->name.parts.size() > 1) {
+        Fail(ErrorKind::kSyntaxError, column->name.position(), "A column name with a dot needs double quotes");
+      }
+      AddColumn(definition, StoredField(*column), column->name.position());
+    } else {
+      CopyDefinition(context, std::get<sql::LikeTable>(element), definition);
+    }
+  }
+  TableProperties given = EvaluateTableProperties(context, statement.properties);
+  definition.partitioning = given.partitioning.value_or(definition.partitioning);
+  definition.sorted_by = given.sorted_by.value_or(definition.sorted_by);
+  definition.location = given.location;
+  for (const std::string& key : given.removals) {
+    definition.properties.erase(key);
+  }
+  if (statement.comment) {
+    given.updates[std::string(kCommentProperty)] = *statement.comment;
+  }
+  given.updates.merge(definition.properties);
+  definition.properties = std::move(given.updates);
+  return definition;
+}
+
+void DropCatalog(Context& context, const sql::Drop& statement) {
+  const std::string name = statement.name.ToString();
+  if (statement.cascade) {
+    Fail(ErrorKind::kNotSupported, "DROP CATALOG only takes the catalog off the list, so it has no CASCADE");
+  }
+  if (!statement.if_exists) {
+    context.OpenCatalog(name);
+  }
+  context.session().warehouse.DropCatalog(name);
+}
+
+void DropSchema(Context& context, const sql::Drop& statement) {
+  const SchemaName schema = context.NameSchema(statement.name, Intent::kManage);
+  catalog::Catalog& catalog = *schema.catalog;
+  if (!catalog.FindNamespace(schema.name)) {
+    if (!statement.if_exists) {
+      FailMissing(schema);
+    }
+    return;
+  }
+  // A schema with another inside it cannot be dropped, and so must not be emptied.
+  const auto is_inside = [&](const std::string& other) { return other.starts_with(schema.name + "."); };
+  if (statement.cascade && std::ranges::none_of(catalog.ListNamespaces(), is_inside)) {
+    for (const catalog::Entry& entry : catalog.List(schema.name)) {
+      if (entry.kind == EntryKind::kView) {
+        catalog.DropView({schema.name, entry.name});
+      } else {
+        catalog.DropTable({schema.name, entry.name});
+      }
+    }
+  }
+  catalog.DropNamespace(schema.name);
+}
+
+void DropObject(Context& context, const sql::Drop& statement) {
+  const ObjectName object = context.NameObject(statement.name, Intent::kManage);
+  if (!ShouldChange(object, EntryKindOf(statement.kind), statement.if_exists)) {
+    return;
+  }
+  if (statement.kind == ObjectKind::kView) {
+    object.catalog->DropView(object.name);
+    return;
+  }
+  const catalog::DroppedTable dropped = object.catalog->DropTable(object.name);
+  if (statement.purge) {
+    Warehouse::State& warehouse = context.session().warehouse;
+    table::PurgeDroppedTable(object.catalog, warehouse.CatalogsOtherThan(*object.catalog), warehouse.engine().cache(),
+                             dropped, false);
+  }
+}
+
+void CommentOnView(const ObjectName& object, const std::optional<std::string>& column,
+                   const std::optional<std::string>& text) {
+  const iceberg::ViewMetadataPtr view = LoadView(object);
+  iceberg::ViewDefinition definition = view->definition();
+  iceberg::Properties properties = view->properties;
+  if (column) {
+    const iceberg::Field* found = definition.schema.FindColumn(*column);
+    if (found == nullptr) {
+      Fail(ErrorKind::kColumnNotFound, "View '{}' has no column '{}'", object.ToString(), *column);
+    }
+    std::vector<iceberg::Field> fields = definition.schema.fields();
+    std::ranges::find(fields, found->id, &iceberg::Field::id)->doc = text.value_or("");
+    definition.schema = iceberg::Schema(std::move(fields));
+  } else if (text) {
+    properties[std::string(kCommentProperty)] = *text;
+  } else {
+    properties.erase(std::string(kCommentProperty));
+  }
+  object.catalog->CreateView(object.name, std::move(definition), std::move(properties), true);
+}
+
+}  // namespace
+
+Result Run(Context& context, const sql::CreateCatalog& statement) {
+  const std::string name = statement.name.Folded();
+  if (statement.connector.Folded() != "iceberg") {
+    Fail(ErrorKind::kNotSupported, statement.connector.position, "The only kind of catalog is 'iceberg', not '{}'",
+         statement.connector.text);
+  }
+  if (!statement.properties.empty()) {
+    const sql::Identifier& property = statement.properties.front().name;
+    Fail(ErrorKind::kInvalidCatalogProperty, property.position, "Catalog property '{}' does not exist", property.text);
+  }
+  if (name == "system") {
+    Fail(ErrorKind::kNotSupported, statement.name.position, "The catalog name 'system' is reserved");
+  }
+  if (!context.session().warehouse.CreateCatalog(name) && statement.on_existing == OnExisting::kFail) {
+    Fail(ErrorKind::kAlreadyExists, statement.name.position, "Catalog '{}' already exists", name);
+  }
+  return {.update_type = "CREATE CATALOG"};
+}
+
+Result Run(Context& context, const sql::CreateSchema& statement) {
+  const SchemaName schema = context.NameSchema(statement.name, Intent::kCreate);
+  const iceberg::Properties properties = EvaluateSchemaProperties(context, *schema.catalog, statement.properties);
+  try {
+    schema.catalog->CreateNamespace(schema.name, properties);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kSchemaAlreadyExists || statement.on_existing == OnExisting::kFail) {
+      throw;
+    }
+  }
+  return {.update_type = "CREATE SCHEMA"};
+}
+
+Result Run(Context& context, const sql::CreateTable& statement) {
+  Result result{.update_type = "CREATE TABLE", .update_count = statement.query ? std::optional(0) : std::nullopt};
+  const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
+  if (!ShouldCreate(object, EntryKind::kTable, statement.on_existing, statement.name.position())) {
+    return result;
+  }
+  table::TableDefinition definition = DefinitionOf(context, statement);
+  analyzer::Query query;
+  if (statement.query) {
+    query = analyzer::AnalyzeStoredQuery(*statement.query, statement.column_aliases, context);
+    for (size_t i = 0; i < query.names.size(); ++i) {
+      AddColumn(definition, {.name = Lower(query.names[i]), .type = StoredType(query.relation->columns[i].type)},
+                statement.query->position);
+    }
+  }
+  table::Transaction& changes = context.Changes(object.catalog);
+  const bool replace = statement.on_existing == OnExisting::kReplace;
+  if (statement.query && statement.with_data) {
+    auto target = std::make_shared<const table::TableVersion>(BeginTable(changes, object.name, definition, replace));
+    result.update_count = engine::ApplyChange(context.connection(), changes, StoreQuery(query, std::move(target)));
+  } else {
+    table::CreateTable(changes, object.name, definition, replace);
+  }
+  return result;
+}
+
+Result Run(Context& context, const sql::CreateView& statement) {
+  const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
+  if (ShouldCreate(object, EntryKind::kView, statement.on_existing, statement.name.position())) {
+    RefuseProcedureQuery(*statement.query, "in a view");
+    const analyzer::Query query = analyzer::AnalyzeStoredQuery(*statement.query, {}, context);
+    if (context.HasRead(object)) {
+      Fail(ErrorKind::kViewIsRecursive, statement.name.position(), "View '{}' would read itself", object.ToString());
+    }
+    const analyzer::SessionFacts& facts = context.facts();
+    analyzer::ViewDefinition view{statement.text, facts.catalog, facts.schema};
+    for (size_t i = 0; i < query.names.size(); ++i) {
+      view.columns.push_back({Lower(query.names[i]), query.relation->columns[i].type});
+    }
+    if (!statement.run_as_invoker) {
+      view.owner = facts.user;
+    }
+    WriteView(object, view, statement.comment, statement.on_existing == OnExisting::kReplace);
+  }
+  return {.update_type = "CREATE VIEW"};
+}
+
+Result Run(Context& context, const sql::Drop& statement) {
+  if (statement.kind == ObjectKind::kCatalog) {
+    DropCatalog(context, statement);
+    return {.update_type = "DROP CATALOG"};
+  }
+  if (statement.kind == ObjectKind::kSchema) {
+    DropSchema(context, statement);
+    return {.update_type = "DROP SCHEMA"};
+  }
+  DropObject(context, statement);
+  return {.update_type = statement.kind == ObjectKind::kView ? "DROP VIEW" : "DROP TABLE"};
+}
+
+Result Run(Context& context, const sql::Undrop& statement) {
+  const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
+  std::optional<int64_t> latest;
+  std::vector<std::string> others;
+  for (const catalog::DroppedTable& dropped : object.catalog->ListDroppedTables()) {
+    if (dropped.name == object.name) {
+      latest = dropped.id;
+    } else if (dropped.name.schema == object.name.schema) {
+      others.push_back(dropped.name.name);
+    }
+  }
+  if (!latest) {
+    Fail(ErrorKind::kTableNotFound, statement.name.position(), "There is no dropped table '{}'{}", object.ToString(),
+         DidYouMean(object.name.name, others));
+  }
+  object.catalog->RestoreTable(*latest, object.name);
+  return {.update_type = "UNDROP TABLE"};
+}
+
+Result Run(Context& context, const sql::Rename& statement) {
+  if (statement.kind == ObjectKind::kSchema) {
+    Fail(ErrorKind::kNotSupported, "A schema cannot be renamed; move its tables with ALTER TABLE ... RENAME TO");
+  }
+  const EntryKind kind = EntryKindOf(statement.kind);
+  const ObjectName from = context.NameObject(statement.name, Intent::kManage);
+  if (ShouldChange(from, kind, statement.if_exists)) {
+    // What the new name leaves out stays as it is.
+    sql::QualifiedName new_name = statement.new_name;
+    if (new_name.parts.size() == 1) {
+      new_name.parts.insert(new_name.parts.begin(), {from.name.schema});
+    }
+    if (new_name.parts.size() == 2) {
+      new_name.parts.insert(new_name.parts.begin(), {from.catalog->name()});
+    }
+    const ObjectName to = context.NameObject(new_name, Intent::kCreate);
+    if (to.catalog != from.catalog) {
+      Fail(ErrorKind::kNotSupported, statement.new_name.position(), "A rename cannot move anything to another catalog");
+    }
+    from.catalog->Rename(kind, from.name, to.name);
+  }
+  return {.update_type = kind == EntryKind::kView ? "RENAME VIEW" : "RENAME TABLE"};
+}
+
+Result Run(Context& context, const sql::Comment& statement) {
+  sql::QualifiedName name = statement.name;
+  std::optional<std::string> column;
+  if (statement.kind == ObjectKind::kColumn) {
+    if (name.parts.size() == 1) {
+      Fail(ErrorKind::kSyntaxError, name.position(), "Name the column with its table, as table.column");
+    }
+    column = name.parts.back().Folded();
+    name.parts.pop_back();
+  }
+  const ObjectName object = context.NameObject(name, Intent::kManage);
+  if (statement.kind == ObjectKind::kView || (column && object.catalog->KindOf(object.name) == EntryKind::kView)) {
+    CommentOnView(object, column, statement.text);
+    return {.update_type = "COMMENT"};
+  }
+  const table::TableVersion table = context.OpenTable({name}, Intent::kManage);
+  table::Transaction& changes = context.Changes(table.catalog);
+  if (column) {
+    table::ChangeColumn(changes, table, table::SetColumnComment{{*column}, statement.text.value_or("")});
+  } else if (statement.text) {
+    table::ChangeProperties(changes, table, {{std::string(kCommentProperty), *statement.text}});
+  } else {
+    table::ChangeProperties(changes, table, {}, {std::string(kCommentProperty)});
+  }
+  return {.update_type = "COMMENT"};
+}
+
+}  // namespace varve::session

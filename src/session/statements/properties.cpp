@@ -1,0 +1,181 @@
+#include "session/statements/properties.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "analyzer/analyzer.h"
+#include "base/number_text.h"
+#include "base/text.h"
+#include "session/rows.h"
+
+namespace varve::session {
+namespace {
+
+constexpr ErrorKind kInvalid = ErrorKind::kInvalidTableProperty;
+constexpr std::string_view kFormatKey = "write.format.default";
+
+/// Trino's names for some of Iceberg's properties.
+constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"format", kFormatKey},
+    {"compression_codec", "write.parquet.compression-codec"},
+    {"data_location", "write.data.path"},
+    {"max_commit_retry", "commit.retry.num-retries"},
+    {"delete_after_commit_enabled", "write.metadata.delete-after-commit.enabled"},
+    {"max_previous_versions", "write.metadata.previous-versions-max"},
+});
+
+/// NULL for DEFAULT.
+Value Evaluate(Context& context, const sql::Property& property, std::string_view type, ErrorKind failure = kInvalid) {
+  if (!property.value) {
+    return {};
+  }
+  try {
+    return analyzer::EvaluateConstant(*property.value, TypeFromSql(type), context).value;
+  } catch (const Error& error) {
+    Fail(failure, property.value->position, "Property '{}' takes a constant {}: {}", property.name.text, type,
+         error.what());
+  }
+}
+
+/// A string, number or boolean, as the text in which Iceberg keeps it.
+Value EvaluateAsText(Context& context, const sql::Property& property) {
+  sql::Property cast = property;
+  if (property.value) {
+    cast.value = sql::MakeExpression(property.value->position, sql::Cast{property.value, {.name = "varchar"}});
+  }
+  return Evaluate(context, cast, "varchar");
+}
+
+std::vector<std::string> EvaluateStrings(Context& context, const sql::Property& property) {
+  std::vector<std::string> strings;
+  if (const Value array = Evaluate(context, property, "array(varchar)"); !array.is_null()) {
+    for (const Value& item : array.items()) {
+      if (item.is_null()) {
+        Fail(kInvalid, "Property '{}' cannot hold NULL", property.name.text);
+      }
+      strings.push_back(item.bytes());
+    }
+  }
+  return strings;
+}
+
+int EvaluateFormatVersion(Context& context, const sql::Property& property) {
+  constexpr int kNewestKnown = 3;
+  const Value text = EvaluateAsText(context, property);
+  const std::optional<int64_t> version = text.is_null() ? iceberg::kFormatVersion : ParseInteger(text.bytes());
+  if (!version || *version < 1 || *version > kNewestKnown) {
+    Fail(kInvalid, "There is no Iceberg format version '{}'", text.bytes());
+  }
+  if (*version != iceberg::kFormatVersion) {
+    Fail(ErrorKind::kNotSupported, "Varve writes only format version {}", iceberg::kFormatVersion);
+  }
+  return static_cast<int>(*version);
+}
+
+/// NULL removes the property.
+void SetIcebergProperty(TableProperties& result, std::string_view key, const Value& value) {
+  if (value.is_null()) {
+    result.removals.emplace_back(key);
+    return;
+  }
+  if (key == kFormatKey && !EqualsIgnoreCase(value.bytes(), "parquet")) {
+    Fail(ErrorKind::kNotSupported, "Varve writes only the format PARQUET, not '{}'", value.bytes());
+  }
+  if (!result.updates.emplace(key, value.bytes()).second) {
+    Fail(ErrorKind::kDuplicateProperty, "Property '{}' is set twice, under two names", key);
+  }
+}
+
+void SetExtraProperties(TableProperties& result, const Value& map) {
+  if (map.is_null()) {
+    Fail(kInvalid, "To remove extra properties, map each of them to NULL");
+  }
+  for (size_t i = 0; i < map.items().size(); i += 2) {
+    SetIcebergProperty(result, map.items()[i].bytes(), map.items()[i + 1]);
+  }
+}
+
+void SetByIcebergName(Context& context, const sql::Property& property, TableProperties& result) {
+  const std::string name = property.name.Folded();
+  std::vector<std::string> known{"type", "partitioning", "sorted_by", "location", "format_version", "extra_properties"};
+  for (const auto& [alias, key] : kAliases) {
+    if (alias == name) {
+      SetIcebergProperty(result, key, EvaluateAsText(context, property));
+      return;
+    }
+    known.emplace_back(alias);
+  }
+  // Presto writes Iceberg's own names, which all have a dot.
+  if (!name.contains('.')) {
+    Fail(kInvalid, "Table property '{}' does not exist{}", name, DidYouMean(name, known));
+  }
+  SetIcebergProperty(result, property.name.text, EvaluateAsText(context, property));
+}
+
+void SetTableProperty(Context& context, const sql::Property& property, TableProperties& result) {
+  const std::string name = property.name.Folded();
+  if (name == "type") {
+    if (const Value type = Evaluate(context, property, "varchar");
+        !type.is_null() && !EqualsIgnoreCase(type.bytes(), "iceberg")) {
+      Fail(kInvalid, "The only type of table is 'iceberg', not '{}'", type.bytes());
+    }
+  } else if (name == "partitioning") {
+    result.partitioning = EvaluateStrings(context, property);
+  } else if (name == "sorted_by") {
+    result.sorted_by = EvaluateStrings(context, property);
+  } else if (name == "location") {
+    if (const Value location = Evaluate(context, property, "varchar"); !location.is_null()) {
+      result.location = location.bytes();
+    }
+  } else if (name == "format_version" || name == "format-version") {
+    result.format_version = EvaluateFormatVersion(context, property);
+  } else if (name == "extra_properties") {
+    SetExtraProperties(result, Evaluate(context, property, "map(varchar, varchar)"));
+  } else {
+    SetByIcebergName(context, property, result);
+  }
+}
+
+}  // namespace
+
+void CheckDistinct(std::span<const sql::Property> properties) {
+  std::set<std::string> seen;
+  for (const sql::Property& property : properties) {
+    if (!seen.insert(property.name.Folded()).second) {
+      Fail(ErrorKind::kDuplicateProperty, property.name.position, "Property '{}' is set twice", property.name.text);
+    }
+  }
+}
+
+TableProperties EvaluateTableProperties(Context& context, std::span<const sql::Property> properties) {
+  CheckDistinct(properties);
+  TableProperties result;
+  for (const sql::Property& property : properties) {
+    try {
+      SetTableProperty(context, property, result);
+    } catch (const Error& error) {
+      throw error.At(property.name.position);
+    }
+  }
+  return result;
+}
+
+iceberg::Properties EvaluateSchemaProperties(Context& context, const catalog::Catalog& catalog,
+                                             std::span<const sql::Property> properties) {
+  CheckDistinct(properties);
+  iceberg::Properties result;
+  for (const sql::Property& property : properties) {
+    if (property.name.Folded() != "location") {
+      Fail(ErrorKind::kInvalidSchemaProperty, property.name.position,
+           "Schema property '{}' does not exist; the only one is 'location'", property.name.text);
+    }
+    if (const Value location = Evaluate(context, property, "varchar", ErrorKind::kInvalidSchemaProperty);
+        !location.is_null()) {
+      result["location"] = catalog.files()->Normalize(location.bytes());
+    }
+  }
+  return result;
+}
+
+}  // namespace varve::session

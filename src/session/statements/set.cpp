@@ -1,0 +1,59 @@
+// Statements that change only the session.
+
+#include "analyzer/analyzer.h"
+#include "session/settings.h"
+#include "session/statements/statements.h"
+
+namespace varve::session {
+namespace {
+
+TimeZone EvaluateZone(Context& context, const sql::Expression& expression) {
+  constexpr int64_t kMillisPerMinute = 60'000;
+  const auto [type, value] = analyzer::EvaluateConstant(expression, std::nullopt, context);
+  if (type.kind == analyzer::TypeKind::kVarchar && !value.is_null()) {
+    return TimeZone::Named(value.bytes());
+  }
+  if (type.kind != analyzer::TypeKind::kIntervalDaySecond || value.is_null()) {
+    Fail(ErrorKind::kTypeMismatch, expression.position, "A time zone is a name or an interval of hours and minutes");
+  }
+  const std::optional<TimeZone> zone = TimeZone::FromOffset(value.integer() / kMillisPerMinute);
+  if (!zone || value.integer() % kMillisPerMinute != 0) {
+    Fail(ErrorKind::kInvalidLiteral, expression.position, "A time zone's offset is whole minutes, up to 14 hours");
+  }
+  return *zone;
+}
+
+}  // namespace
+
+Result Run(Context& context, const sql::Use& statement) {
+  const SchemaName schema = context.OpenSchema(statement.schema, Intent::kRead);
+  context.session().options.catalog = schema.catalog->name();
+  context.session().options.schema = schema.name;
+  return {.update_type = "USE"};
+}
+
+Result Run(Context& context, const sql::SetTimeZone& statement) {
+  Session::State& session = context.session();
+  session.options.time_zone =
+      statement.zone ? EvaluateZone(context, *statement.zone).name() : session.initial_time_zone;
+  return {.update_type = "SET TIME ZONE"};
+}
+
+Result Run(Context& context, const sql::SetSession& statement) {
+  const std::string name = statement.name.ToString();
+  std::optional<std::string> text;
+  if (statement.value) {
+    const Value value = analyzer::EvaluateConstant(*statement.value, analyzer::Type::Varchar(), context).value;
+    text = value.is_null() ? "NULL" : value.bytes();
+  }
+  CheckSetting(context.session().warehouse, name, text);
+  std::map<std::string, std::string>& properties = context.session().options.properties;
+  if (!text) {
+    properties.erase(name);
+    return {.update_type = "RESET SESSION"};
+  }
+  properties[name] = *text;
+  return {.update_type = "SET SESSION"};
+}
+
+}  // namespace varve::session

@@ -1,0 +1,97 @@
+#include "session/views.h"
+
+#include <fmt/ranges.h>
+
+#include "analyzer/iceberg_types.h"
+#include "base/error.h"
+#include "session/rows.h"
+
+namespace varve::session {
+namespace {
+
+constexpr std::string_view kDialect = "trino";
+constexpr std::string_view kOwnerProperty = "trino.run-as-owner";
+/// In a version's summary: the columns' exact types, as a row type. An Iceberg schema has no lengths or zones.
+constexpr std::string_view kTypesEntry = "varve.column-types";
+
+/// A column that no Iceberg type fits, such as an interval, is declared to other engines as a string.
+iceberg::Type DeclaredType(const analyzer::Type& type, int& last_id) {
+  try {
+    return analyzer::ToIceberg(type, [&] { return ++last_id; });
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kNotSupported) {
+      throw;
+    }
+    return {iceberg::TypeId::kString};
+  }
+}
+
+std::vector<analyzer::NamedType> ColumnsOf(const iceberg::ViewDefinition& definition) {
+  std::vector<analyzer::NamedType> columns;
+  for (const iceberg::Field& field : definition.schema.fields()) {
+    columns.push_back({field.name, analyzer::FromIceberg(field.type)});
+  }
+  if (const auto entry = definition.summary.find(kTypesEntry); entry != definition.summary.end()) {
+    const std::vector<analyzer::Type> types = TypeFromSql(entry->second).children;
+    for (size_t i = 0; i < std::min(types.size(), columns.size()); ++i) {
+      columns[i].type = types[i];
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+iceberg::ViewMetadataPtr LoadView(const ObjectName& name) {
+  iceberg::ViewMetadataPtr view = name.catalog->FindView(name.name);
+  if (!view) {
+    FailMissing(name, catalog::EntryKind::kView);
+  }
+  return view;
+}
+
+analyzer::ViewDefinition ReadView(const ObjectName& name, const iceberg::ViewMetadata& view) {
+  const iceberg::ViewDefinition& definition = view.definition();
+  const std::string* text = definition.FindSql(kDialect);
+  if (text == nullptr) {
+    Fail(ErrorKind::kIcebergUnsupportedViewDialect, "View '{}' has no text in Trino's dialect", name.ToString());
+  }
+  analyzer::ViewDefinition result{.sql = *text,
+                                  .catalog = definition.default_catalog.value_or(name.catalog->name()),
+                                  .columns = ColumnsOf(definition)};
+  if (!definition.default_namespace.empty()) {
+    result.schema = fmt::to_string(fmt::join(definition.default_namespace, "."));
+  }
+  if (const auto owner = view.properties.find(kOwnerProperty); owner != view.properties.end()) {
+    result.owner = owner->second;
+  }
+  return result;
+}
+
+void WriteView(const ObjectName& name, const analyzer::ViewDefinition& view, const std::optional<std::string>& comment,
+               bool replace) {
+  std::vector<iceberg::Field> fields;
+  fields.reserve(view.columns.size());
+  int last_id = 0;
+  for (const analyzer::NamedType& column : view.columns) {
+    fields.push_back({++last_id, column.name, DeclaredType(column.type, last_id)});
+  }
+  iceberg::ViewDefinition definition{
+      .schema = iceberg::Schema(std::move(fields)),
+      .representations = {{std::string(kDialect), view.sql}},
+      .default_catalog = view.catalog,
+      .summary = {{"engine-name", "varve"}, {std::string(kTypesEntry), TypeToSql(RowType(view.columns))}}};
+  if (view.schema) {
+    definition.default_namespace = {*view.schema};
+  }
+  iceberg::Properties properties;
+  if (view.owner) {
+    properties.emplace(kOwnerProperty, *view.owner);
+  }
+  if (comment) {
+    properties.emplace(kCommentProperty, *comment);
+  }
+  name.catalog->CreateView(name.name, std::move(definition), std::move(properties), replace);
+}
+
+}  // namespace varve::session

@@ -1,0 +1,25 @@
+#pragma once
+
+// Views as the Iceberg view specification stores them, with the properties that Trino gives them.
+
+#include <optional>
+#include <string>
+
+#include "analyzer/environment.h"
+#include "iceberg/view_metadata.h"
+#include "session/names.h"
+
+namespace varve::session {
+
+/// The property that holds the comment of a table or view.
+inline constexpr std::string_view kCommentProperty = "comment";
+
+/// Fails unless the name is a view's.
+iceberg::ViewMetadataPtr LoadView(const ObjectName& name);
+
+analyzer::ViewDefinition ReadView(const ObjectName& name, const iceberg::ViewMetadata& view);
+
+void WriteView(const ObjectName& name, const analyzer::ViewDefinition& view, const std::optional<std::string>& comment,
+               bool replace);
+
+}  // namespace varve::session

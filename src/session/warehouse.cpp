@@ -1,0 +1,95 @@
+#include "session/warehouse.h"
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "catalog/sql_catalog.h"
+#include "storage/local_file_system.h"
+
+namespace varve {
+namespace {
+
+/// Tables record absolute locations, which must be the same however the warehouse is reached.
+std::filesystem::path Canonical(const std::filesystem::path& directory) {
+  std::error_code error;
+  std::filesystem::path path = std::filesystem::absolute(directory, error);
+  if (!error) {
+    path = std::filesystem::weakly_canonical(path, error);
+  }
+  if (error) {
+    Fail(ErrorKind::kIcebergFilesystemError, "Cannot use '{}' as a warehouse: {}", directory.string(), error.message());
+  }
+  return path;
+}
+
+}  // namespace
+
+Warehouse::Warehouse(const std::filesystem::path& directory, const WarehouseOptions& options)
+    : state_(std::make_unique<State>(directory, options)) {}
+
+Warehouse::~Warehouse() = default;
+
+Warehouse::State::State(const std::filesystem::path& directory, const WarehouseOptions& options)
+    : directory_(Canonical(directory)),
+      files_(storage::MakeLocalFileSystem()),
+      database_(catalog::OpenCatalogDatabase(directory_ / "catalog.db")),
+      engine_({options.memory_limit, directory_ / (".spill-" + RandomUuid())}) {
+  if (IsSetUp()) {
+    return;
+  }
+  database_->Transact([&] {
+    // Another process may have come first.
+    if (IsSetUp()) {
+      return;
+    }
+    database_->Execute("CREATE TABLE varve_catalogs (name TEXT PRIMARY KEY)");
+    const SessionOptions defaults;
+    CreateCatalog(*defaults.catalog);
+    if (const auto first = FindCatalog(*defaults.catalog); !first->FindNamespace(*defaults.schema)) {
+      first->CreateNamespace(*defaults.schema, {});
+    }
+  });
+}
+
+bool Warehouse::State::IsSetUp() {
+  return !database_->Query("SELECT 1 FROM sqlite_master WHERE name = 'varve_catalogs'").empty();
+}
+
+std::vector<std::string> Warehouse::State::CatalogNames() {
+  std::vector<std::string> names;
+  for (const catalog::Sqlite::Row& row : database_->Query("SELECT name FROM varve_catalogs ORDER BY name")) {
+    names.push_back(row[0].bytes());
+  }
+  return names;
+}
+
+std::shared_ptr<catalog::Catalog> Warehouse::State::FindCatalog(const std::string& name) {
+  if (database_->Query("SELECT 1 FROM varve_catalogs WHERE name = ?", {name}).empty()) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<catalog::Catalog>& catalog = catalogs_[name];
+  if (!catalog) {
+    catalog = catalog::MakeSqlCatalog(database_, name, directory_ / storage::EscapeSegment(name), files_);
+  }
+  return catalog;
+}
+
+std::vector<std::shared_ptr<catalog::Catalog>> Warehouse::State::CatalogsOtherThan(const catalog::Catalog& catalog) {
+  std::vector<std::shared_ptr<catalog::Catalog>> others;
+  for (const std::string& name : CatalogNames()) {
+    if (auto other = FindCatalog(name); other && other.get() != &catalog) {
+      others.push_back(std::move(other));
+    }
+  }
+  return others;
+}
+
+bool Warehouse::State::CreateCatalog(const std::string& name) {
+  return database_->Execute("INSERT OR IGNORE INTO varve_catalogs VALUES (?)", {name}) > 0;
+}
+
+bool Warehouse::State::DropCatalog(const std::string& name) {
+  return database_->Execute("DELETE FROM varve_catalogs WHERE name = ?", {name}) > 0;
+}
+
+}  // namespace varve

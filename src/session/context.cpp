@@ -164,6 +164,9 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
 table::Table Context::Load(const ObjectName& object) {
   std::optional<table::Table> table = TransactionOf(object.catalog).Find(object.name);
   if (!table) {
+    if (object.catalog->KindOf(object.name) == EntryKind::kView) {
+      Fail(ErrorKind::kNotSupported, "'{}' is a view, not an Iceberg table", object.ToString());
+    }
     FailMissing(object, EntryKind::kTable);
   }
   return std::move(*table);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <memory>
+
 #include "base/text.h"
 #include "sql/parser.h"
 
@@ -163,7 +165,7 @@ void Cursor::Refuse(std::initializer_list<std::string_view> phrases) const {
 
 std::string Cursor::TextFrom(const Token& first) const {
   const std::string_view last = tokens_[index_ - 1].text;
-  return {first.text.data(), last.data() + last.size()};
+  return {std::to_address(first.text.begin()), std::to_address(last.end())};
 }
 
 }  // namespace varve::sql

@@ -43,9 +43,8 @@ int BaseOf(std::string_view number) {
 
 std::optional<uint64_t> ParseDigits(std::string_view digits, int base) {
   uint64_t value = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
-  return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  return error == std::errc() && stop == digits.data() + digits.size() ? std::optional(value) : std::nullopt;
 }
 
 void CheckEncoding(std::string_view text) {

@@ -31,6 +31,19 @@ Argument ReadArgument(Cursor& in) {
   return argument;
 }
 
+/// `wrapped` says that it stands in TABLE(...).
+RelationPtr ReadTableFunction(Cursor& in, const QualifiedName& name, bool wrapped) {
+  RelationPtr relation = MakeRelation(name.position(), TableFunction{name, ReadArguments(in)});
+  if (wrapped) {
+    in.Expect(")");
+  }
+  if (const std::optional<VersionClause> version = AcceptVersionClause(in)) {
+    Fail(ErrorKind::kNotSupported, version->position, "{}(...) is not an Iceberg table, so it has no versions",
+         name.ToString());
+  }
+  return relation;
+}
+
 RelationPtr ReadPrimaryRelation(Cursor& in) {
   const Position position = in.position();
   in.Refuse({"JSON_TABLE"});
@@ -42,9 +55,7 @@ RelationPtr ReadPrimaryRelation(Cursor& in) {
     return MakeRelation(position, DerivedTable{ReadQueryInParentheses(in), lateral});
   }
   if (in.AcceptQuietly("TABLE (")) {
-    TableFunction function{ReadName(in), ReadArguments(in)};
-    in.Expect(")");
-    return MakeRelation(position, std::move(function));
+    return ReadTableFunction(in, ReadName(in), true);
   }
   if (in.Accept("(")) {
     RelationPtr relation = ReadRelation(in);
@@ -53,7 +64,7 @@ RelationPtr ReadPrimaryRelation(Cursor& in) {
   }
   TableReference table = ReadTarget(in);
   if (!table.branch && in.Is("(")) {
-    return MakeRelation(position, TableFunction{std::move(table.name), ReadArguments(in)});
+    return ReadTableFunction(in, table.name, false);
   }
   table.version = AcceptVersionClause(in);
   return MakeRelation(position, std::move(table));

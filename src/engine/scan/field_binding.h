@@ -1,0 +1,44 @@
+#pragma once
+
+#include <duckdb.hpp>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "engine/scan/parquet_reader.h"
+#include "iceberg/name_mapping.h"
+#include "iceberg/schema.h"
+
+namespace varve::engine {
+
+/// The type in which queries see values of an Iceberg type.
+duckdb::LogicalType ColumnType(const iceberg::Type& type);
+
+/// The table's name mapping, which is empty if it has none.
+iceberg::NameMapping NameMappingOf(const iceberg::TableMetadata& table);
+
+/// How the values of a table's field come out of one file. It must not outlive the file.
+struct FieldBinding {
+  duckdb::LogicalType type;
+  /// The file's column that holds the field or, for a nested field, the child of its parent's. If there is none, every
+  /// row has `constant`.
+  std::optional<size_t> source;
+  duckdb::Value constant;
+  /// Whether the source needs no conversion.
+  bool exact = false;
+  std::vector<FieldBinding> children;
+  std::string_view path;
+
+  static FieldBinding Constant(duckdb::Value value) { return {.type = value.type(), .constant = std::move(value)}; }
+
+  /// The field's values, given those of its source. The result may share their memory.
+  duckdb::Vector Convert(duckdb::Vector& stored, size_t count) const;
+};
+
+/// Finds a top-level field by its id, and so too each field inside it. What the file lacks is its identity partition
+/// value, else the column that `mapping` gives the id, else NULL. `type` is the field's ColumnType. Fails with
+/// kIcebergBadData if the file holds the field in a type that cannot be read as its own.
+FieldBinding BindField(const ParquetFile& file, const iceberg::Field& field, const duckdb::LogicalType& type,
+                       const iceberg::NameMapping& mapping);
+
+}  // namespace varve::engine

@@ -1,0 +1,175 @@
+#include "engine/scan/file_queue.h"
+
+#include "analyzer/plan.h"
+#include "engine/scan/pruning.h"
+#include "table/file_cache.h"
+
+namespace varve::engine {
+namespace {
+
+using analyzer::TableScan;
+
+/// With less work than this for it, another thread costs more than it saves.
+constexpr int64_t kRowsPerThread = 100'000;
+constexpr size_t kFilesPerThread = 32;
+
+iceberg::Predicate PredicateOf(std::span<const ScanColumn> columns) {
+  std::vector<iceberg::Predicate> tests;
+  for (const ScanColumn& column : columns) {
+    if (column.filter != nullptr) {
+      tests.push_back(ToPredicate(*column.filter->expr, [&](const duckdb::Expression&) { return column.field; }));
+    }
+  }
+  return iceberg::Predicate::And(std::move(tests));
+}
+
+/// About what a row takes in the cache, unless its strings or lists are long.
+size_t DecodedWidth(std::span<const ScanColumn> columns) {
+  size_t width = 0;
+  for (const ScanColumn& column : columns) {
+    if (column.field != nullptr) {
+      width += duckdb::GetTypeIdSize(column.type.InternalType());
+    }
+  }
+  return width;
+}
+
+duckdb::Value PathValue(const table::ScanTask& task) { return {std::string(task.file.entry().path)}; }
+
+}  // namespace
+
+FileQueue::FileQueue(duckdb::ClientContext& client, const table::Table& table,
+                     std::shared_ptr<const table::ScanPlan> plan, std::vector<ScanColumn> columns)
+    : client_(client),
+      table_(table),
+      plan_(std::move(plan)),
+      columns_(std::move(columns)),
+      mapping_(NameMappingOf(*table.metadata)),
+      tasks_(MatchingTasks(*table.metadata, plan_->tasks, PredicateOf(columns_))) {
+  for (const uint32_t index : tasks_) {
+    total_rows_ += plan_->tasks[index].file.entry().record_count;
+  }
+  const size_t share = table.cache->capacity() / 4 * 3;
+  if (static_cast<size_t>(total_rows_) * DecodedWidth(columns_) <= share) {
+    cache_budget_ = share;
+  }
+}
+
+std::optional<FileQueue::Work> FileQueue::Take() {
+  while (std::optional<Work> work = TakeAny()) {
+    rows_taken_ += work->file->parquet.footer->row_groups[work->row_group].row_count;
+    if (MayMatch(*work)) {
+      ++row_groups_read_;
+      return work;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<FileQueue::Work> FileQueue::TakeAny() {
+  std::unique_lock lock(mutex_);
+  while (ready_.empty()) {
+    if (next_task_ == tasks_.size()) {
+      if (opening_ == 0) {
+        return std::nullopt;
+      }
+      // The file that another thread is opening may have row groups for this one too.
+      opened_.wait(lock);
+      continue;
+    }
+    const uint32_t task = tasks_[next_task_++];
+    ++opening_;
+    lock.unlock();
+    std::shared_ptr<const OpenFile> file;
+    std::exception_ptr failure;
+    try {
+      file = Open(task);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    --opening_;
+    opened_.notify_all();
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+    if (file && !file->parquet.footer->row_groups.empty()) {
+      ready_.push_back({std::move(file)});
+    }
+  }
+  Work work = ready_.front();
+  if (++ready_.front().row_group == work.file->parquet.footer->row_groups.size()) {
+    ready_.pop_front();
+  }
+  return work;
+}
+
+std::shared_ptr<const OpenFile> FileQueue::Open(uint32_t task_index) {
+  client_.InterruptCheck();
+  const table::ScanTask& task = plan_->tasks[task_index];
+  if (!MayMatch(task)) {
+    rows_taken_ += task.file.entry().record_count;
+    return nullptr;
+  }
+  ++files_read_;
+  auto file = std::make_shared<OpenFile>(ParquetFile(client_, table_, task.file));
+  file->bindings.reserve(columns_.size());
+  for (const ScanColumn& column : columns_) {
+    if (column.field != nullptr) {
+      file->bindings.push_back(BindField(file->parquet, *column.field, column.type, mapping_));
+    } else if (column.id == TableScan::kPath) {
+      file->bindings.push_back(FieldBinding::Constant(PathValue(task)));
+    } else if (column.id == TableScan::kFile) {
+      file->bindings.push_back(FieldBinding::Constant(duckdb::Value::BIGINT(task_index)));
+    } else {
+      file->bindings.push_back(FieldBinding::Constant(duckdb::Value(column.type)));
+    }
+  }
+  file->deleted = DeletedRows(client_, table_, *plan_, task);
+  return file;
+}
+
+/// Judges by what no predicate could say at the start: the path, and the bound that a top-N has reached by now.
+bool FileQueue::MayMatch(const table::ScanTask& task) const {
+  return std::ranges::all_of(columns_, [&](const ScanColumn& column) {
+    if (column.filter == nullptr) {
+      return true;
+    }
+    if (column.id == TableScan::kPath) {
+      return column.filter->expr->CanThrow() || column.filter->EvaluateWithConstant(client_, PathValue(task));
+    }
+    return column.field == nullptr || !duckdb::ExpressionFilter::GetOptionalDynamicFilterData(*column.filter) ||
+           !RulesOut(client_, *column.filter, ColumnStatistics({&task, 1}, *column.field, column.type).get());
+  });
+}
+
+bool FileQueue::MayMatch(const Work& work) const {
+  const std::vector<RowGroup>& groups = work.file->parquet.footer->row_groups;
+  if (groups[work.row_group].row_count == 0) {
+    return false;
+  }
+  // The manifest has already said all that is known of a lone row group.
+  for (size_t i = 0; i < columns_.size() && groups.size() > 1; ++i) {
+    const FieldBinding& binding = work.file->bindings[i];
+    // Parquet's bounds leave NaN out.
+    if (columns_[i].filter == nullptr || !binding.exact || binding.type.IsNested() || binding.type.IsFloating()) {
+      continue;
+    }
+    const auto statistics =
+        groups[work.row_group].statistics->GetColumnStatistics(duckdb::StorageIndex(*binding.source));
+    if (RulesOut(client_, *columns_[i].filter, statistics.get())) {
+      return false;
+    }
+  }
+  return true;
+}
+
+size_t FileQueue::UsefulThreads() const {
+  return 1 + static_cast<size_t>(total_rows_ / kRowsPerThread) + (tasks_.size() / kFilesPerThread);
+}
+
+double FileQueue::Progress() const {
+  return total_rows_ > 0 ? static_cast<double>(rows_taken_) / static_cast<double>(total_rows_) : 1;
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <duckdb.hpp>
+#include <duckdb/planner/filter/expression_filter.hpp>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "engine/scan/deleted_rows.h"
+#include "engine/scan/field_binding.h"
+#include "table/scan_plan.h"
+
+namespace varve::engine {
+
+/// A column that a scan reads, to filter on it or to return it.
+struct ScanColumn {
+  /// In place of a field id, for a scan that only counts rows.
+  static constexpr int kNothing = -100;
+
+  /// A field id, or one of analyzer::TableScan's hidden columns.
+  int id = kNothing;
+  /// Null for a hidden column.
+  const iceberg::Field* field = nullptr;
+  duckdb::LogicalType type;
+  const duckdb::ExpressionFilter* filter = nullptr;
+};
+
+/// A data file that is ready for its row groups to be read.
+struct OpenFile {
+  ParquetFile parquet;
+  /// One for each ScanColumn.
+  std::vector<FieldBinding> bindings;
+  std::shared_ptr<const roaring::Roaring> deleted;
+};
+
+/// Opens the files of one running scan and deals their row groups out to its threads.
+class FileQueue {
+ public:
+  struct Work {
+    std::shared_ptr<const OpenFile> file;
+    size_t row_group = 0;
+  };
+
+  FileQueue(duckdb::ClientContext& client, const table::Table& table, std::shared_ptr<const table::ScanPlan> plan,
+            std::vector<ScanColumn> columns);
+
+  const std::vector<ScanColumn>& columns() const { return columns_; }
+
+  /// The next row group that the filters do not rule out. Those of one file come in order.
+  std::optional<Work> Take();
+
+  /// Whether the scan's columns fit the cache, so that filling it would not just churn it.
+  bool FitsCache() const { return cache_bytes_ < cache_budget_; }
+  void NoteCachedBytes(size_t bytes) { cache_bytes_ += bytes; }
+
+  size_t UsefulThreads() const;
+  double Progress() const;
+  size_t files_read() const { return files_read_; }
+  size_t row_groups_read() const { return row_groups_read_; }
+
+ private:
+  std::optional<Work> TakeAny();
+  std::shared_ptr<const OpenFile> Open(uint32_t task_index);
+  bool MayMatch(const table::ScanTask& task) const;
+  bool MayMatch(const Work& work) const;
+
+  duckdb::ClientContext& client_;
+  const table::Table& table_;
+  const std::shared_ptr<const table::ScanPlan> plan_;
+  const std::vector<ScanColumn> columns_;
+  const iceberg::NameMapping mapping_;
+  std::vector<uint32_t> tasks_;
+  int64_t total_rows_ = 0;
+  size_t cache_budget_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable opened_;
+  size_t next_task_ = 0;
+  size_t opening_ = 0;
+  /// The next row group of each file that has more.
+  std::deque<Work> ready_;
+
+  std::atomic<int64_t> rows_taken_ = 0;
+  std::atomic<size_t> cache_bytes_ = 0;
+  std::atomic<size_t> files_read_ = 0;
+  std::atomic<size_t> row_groups_read_ = 0;
+};
+
+}  // namespace varve::engine

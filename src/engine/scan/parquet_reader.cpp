@@ -1,0 +1,164 @@
+#include "engine/scan/parquet_reader.h"
+
+#include <duckdb/catalog/catalog_entry/table_function_catalog_entry.hpp>
+#include <duckdb/common/multi_file/table_function_multi_file.hpp>
+#include <duckdb/main/extension/extension_loader.hpp>
+#include <duckdb/parallel/thread_context.hpp>
+#include <duckdb/parser/tableref/table_function_ref.hpp>
+
+#include "base/error.h"
+#include "table/file_cache.h"
+
+namespace varve::engine {
+namespace {
+
+/// Roughly what DuckDB's parsed footer takes for each column of each row group, and for the column itself.
+constexpr size_t kFooterBytesPerChunk = 1024;
+
+duckdb::unique_ptr<duckdb::FunctionData> CallBind(duckdb::ClientContext& client, duckdb::BoundTableFunction& function,
+                                                  duckdb::Value argument, const char* flag,
+                                                  const duckdb::TableFunctionFileBindInput* file_input) {
+  duckdb::vector<duckdb::Value> arguments{std::move(argument)};
+  duckdb::named_argument_map_t options;
+  options.insert(duckdb::Identifier(flag), duckdb::Value::BOOLEAN(true));
+  duckdb::vector<duckdb::LogicalType> types;
+  duckdb::vector<duckdb::Identifier> names;
+  const duckdb::TableFunctionRef no_reference;
+  duckdb::TableFunctionBindInput input(arguments, options, types, names, nullptr, nullptr, function, no_reference);
+  input.multi_file_input = file_input;
+  return function.bind(client, input, types, names);
+}
+
+/// DuckDB does not export its Parquet reader, but a bound `parquet_scan` holds the callbacks that drive it.
+struct ReaderCallbacks {
+  duckdb::BoundTableFunction function;
+  duckdb::TableFunctionMultiFileSettings steps;
+};
+
+ReaderCallbacks& Callbacks(duckdb::ClientContext& client) {
+  static ReaderCallbacks callbacks = [&] {
+    duckdb::ExtensionLoader catalog(*client.db, "varve");
+    duckdb::BoundTableFunction scan(catalog.GetTableFunction("parquet_scan").functions.GetFunctionByOffset(0));
+    const auto no_files = duckdb::Value::LIST(duckdb::LogicalType::VARCHAR, {});
+    const auto bound = CallBind(client, scan, no_files, "allow_empty", nullptr);
+    const auto& wrapper =
+        static_cast<const duckdb::TableFunctionMultiFileWrapper&>(*bound->Cast<duckdb::MultiFileBindData>().interface);
+    return ReaderCallbacks{duckdb::BoundTableFunction(wrapper.function), wrapper.settings};
+  }();
+  return callbacks;
+}
+
+duckdb::unique_ptr<duckdb::FunctionData> BindFile(duckdb::ClientContext& client, const LentFile& file,
+                                                  const duckdb::TableFunctionFileBindInput& input) {
+  return CallBind(client, Callbacks(client).function, duckdb::Value(file.alias()), "can_have_nan", &input);
+}
+
+/// Runs a step of DuckDB's reader, and blames the file for what goes wrong in it.
+void Decode(LentFile& file, std::string_view path, const std::function<void()>& step) {
+  try {
+    file.Lend(step);
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& exception) {
+    const duckdb::ExceptionType type = duckdb::ErrorData(exception).Type();
+    if (type == duckdb::ExceptionType::INTERRUPT || type == duckdb::ExceptionType::OUT_OF_MEMORY) {
+      throw;
+    }
+    Fail(ErrorKind::kIcebergBadData, "Cannot read {}: it is cut short, corrupt, encrypted or not Parquet", path);
+  }
+}
+
+table::Weighed<ParquetFooter> ReadFooter(duckdb::ClientContext& client, storage::FileSystem& files,
+                                         std::string_view path) {
+  const ReaderCallbacks& callbacks = Callbacks(client);
+  auto footer = std::make_shared<ParquetFooter>();
+  duckdb::vector<duckdb::PartitionStatistics> groups;
+  LentFile file(path, files.Open(path));
+  Decode(file, path, [&] {
+    footer->parsed = BindFile(client, file, {.schema_only = true});
+    footer->columns = callbacks.steps.get_file_columns(client, *footer->parsed);
+    duckdb::GetPartitionStatsInput input(callbacks.function, footer->parsed.get());
+    groups = callbacks.function.get_partition_stats(client, input);
+  });
+
+  footer->row_groups = std::vector<RowGroup>(groups.size());
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].count > UINT32_MAX - footer->row_count) {
+      Fail(ErrorKind::kNotSupported, "Cannot read {}: it claims more than {} rows", path, UINT32_MAX);
+    }
+    RowGroup& group = footer->row_groups[i];
+    group.first_row = static_cast<uint32_t>(footer->row_count);
+    group.row_count = static_cast<uint32_t>(groups[i].count);
+    group.statistics = groups[i].partition_row_group;
+    footer->row_count += group.row_count;
+  }
+  const size_t bytes = (footer->columns.size() + 1) * (groups.size() + 2) * kFooterBytesPerChunk;
+  return {std::move(footer), bytes};
+}
+
+}  // namespace
+
+ParquetFile::ParquetFile(duckdb::ClientContext& client, const table::Table& table, table::FileRef entry)
+    : table(table), entry(std::move(entry)) {
+  const iceberg::ManifestEntry& listed = this->entry.entry();
+  if (!listed.is_parquet) {
+    Fail(ErrorKind::kNotSupported, "Cannot read {}: it is in the {} format, and only Parquet is supported", path(),
+         this->entry.File().format);
+  }
+  footer = table.cache->Get<ParquetFooter>(path(), [&] { return ReadFooter(client, *table.files, path()); });
+  if (std::cmp_not_equal(footer->row_count, listed.record_count)) {
+    Fail(ErrorKind::kIcebergBadData, "The file {} has {} rows, but its manifest says {}", path(), footer->row_count,
+         listed.record_count);
+  }
+}
+
+const size_t ParquetReader::kPosition = duckdb::MultiFileReader::COLUMN_IDENTIFIER_FILE_ROW_NUMBER;
+
+ParquetReader::ParquetReader(duckdb::ClientContext& client, const ParquetFile& file, std::span<const size_t> columns,
+                             duckdb::TableFilterSet* filters)
+    : client_(client), file_(file), lent_(file.path(), file.table.files->Open(file.path())) {
+  duckdb::vector<duckdb::LogicalType> types;
+  for (const size_t column : columns) {
+    types.push_back(column == kPosition ? duckdb::LogicalType(duckdb::LogicalType::BIGINT)
+                                        : file.footer->columns[column].type);
+  }
+  Decode(lent_, file.path(), [&] {
+    const duckdb::BoundTableFunction& function = Callbacks(client).function;
+    bound_ = BindFile(client, lent_, {.file_bind_data = file.footer->parsed.get()});
+    duckdb::TableFunctionInitInput input(bound_.get(), duckdb::vector<duckdb::column_t>(columns.begin(), columns.end()),
+                                         {}, filters);
+    global_ = function.init_global(client, input);
+    duckdb::ThreadContext thread(client);
+    duckdb::ExecutionContext execution(client, thread, nullptr);
+    local_ = function.init_local(execution, input, global_.get());
+    chunk_.Initialize(client, types);
+  });
+}
+
+void ParquetReader::Start(size_t row_group) {
+  Check(row_group >= next_row_group_, "row groups are read in order");
+  Decode(lent_, file_.path(), [&] {
+    const duckdb::TableFunctionMultiFileSettings& steps = Callbacks(client_).steps;
+    duckdb::TableFunctionInput input(bound_.get(), local_.get(), global_.get());
+    // Claiming a row group only counts it off.
+    for (; next_row_group_ <= row_group; ++next_row_group_) {
+      Check(steps.claim_batch(client_, input), "the row group exists");
+    }
+    steps.prepare_batch(client_, input);
+    duckdb::AsyncResult reads = steps.schedule_io(client_, input);
+    if (reads.GetResultType() == duckdb::AsyncResultType::BLOCKED) {
+      reads.ExecuteTasksSynchronously();
+    }
+  });
+}
+
+duckdb::DataChunk* ParquetReader::Next() {
+  chunk_.Reset();
+  Decode(lent_, file_.path(), [this] {
+    duckdb::TableFunctionInput input(bound_.get(), local_.get(), global_.get());
+    Callbacks(client_).function.function(client_, input, chunk_);
+  });
+  return chunk_.size() > 0 ? &chunk_ : nullptr;
+}
+
+}  // namespace varve::engine

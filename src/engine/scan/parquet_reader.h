@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <duckdb.hpp>
+#include <duckdb/common/multi_file/multi_file_data.hpp>
+#include <duckdb/function/partition_stats.hpp>
+#include <duckdb/function/table_function.hpp>
+#include <duckdb/planner/table_filter_set.hpp>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/scan/lent_file.h"
+#include "table/manifests.h"
+
+namespace varve::engine {
+
+struct RowGroup {
+  uint32_t first_row = 0;
+  uint32_t row_count = 0;
+  duckdb::shared_ptr<duckdb::PartitionRowGroup> statistics;
+  /// Whether any scan has read it, which tells the next that it is worth caching.
+  mutable std::atomic<bool> visited = false;
+};
+
+/// What a Parquet file says of itself.
+struct ParquetFooter {
+  /// DuckDB's own form of it, on which the row groups' statistics depend.
+  duckdb::unique_ptr<duckdb::FunctionData> parsed;
+  duckdb::vector<duckdb::MultiFileColumnDefinition> columns;
+  std::vector<RowGroup> row_groups;
+  uint64_t row_count = 0;
+};
+
+/// A data file or delete file whose footer has been read. It must not outlive its table.
+struct ParquetFile {
+  /// Fails, naming the file, if it is not Parquet, is missing or corrupt, or has other than the manifest's row count.
+  ParquetFile(duckdb::ClientContext& client, const table::Table& table, table::FileRef entry);
+
+  std::string_view path() const { return entry.entry().path; }
+
+  const table::Table& table;
+  table::FileRef entry;
+  std::shared_ptr<const ParquetFooter> footer;
+};
+
+/// Decodes some columns of some row groups, on one thread.
+class ParquetReader {
+ public:
+  /// In place of a column's index: each row's place in the file, as a BIGINT.
+  static const size_t kPosition;
+
+  /// `filters` are keyed by place in `columns`, and none may throw.
+  ParquetReader(duckdb::ClientContext& client, const ParquetFile& file, std::span<const size_t> columns,
+                duckdb::TableFilterSet* filters = nullptr);
+
+  /// Moves to a row group, which must come after any earlier one.
+  void Start(size_t row_group);
+
+  /// The row group's next rows that pass the filters, valid until the next call; null at its end. Without filters, all
+  /// chunks but the last are full.
+  duckdb::DataChunk* Next();
+
+ private:
+  duckdb::ClientContext& client_;
+  const ParquetFile& file_;
+  LentFile lent_;
+  duckdb::unique_ptr<duckdb::FunctionData> bound_;
+  duckdb::unique_ptr<duckdb::GlobalTableFunctionState> global_;
+  duckdb::unique_ptr<duckdb::LocalTableFunctionState> local_;
+  duckdb::DataChunk chunk_;
+  size_t next_row_group_ = 0;
+};
+
+}  // namespace varve::engine

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace varve::avro {
+
+/// The most that one file of metadata may hold once it is decompressed.
+inline constexpr size_t kMaxDecompressedSize = size_t{1} << 30;
+
+/// Appends to `output` a block in the Avro codec of this name. A codec that we lack is a kNotSupported; a corrupt
+/// block, or output past the limit, is a kIcebergInvalidMetadata.
+void Decompress(std::string_view codec, std::string_view block, std::string& output);
+
+/// `block` in Avro's deflate codec.
+std::string Deflate(std::string_view block);
+
+/// The contents of a gzip file, or `bytes` themselves if they are not one. Fails as Decompress does.
+std::string GunzipIfCompressed(std::string bytes);
+
+}  // namespace varve::avro

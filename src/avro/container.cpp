@@ -1,0 +1,83 @@
+#include "avro/container.h"
+
+#include <utility>
+
+#include "avro/compression.h"
+#include "base/ids.h"
+
+namespace varve::avro {
+namespace {
+
+constexpr std::string_view kMagic = "Obj\x01";
+constexpr std::string_view kSchemaKey = "avro.schema";
+constexpr std::string_view kCodecKey = "avro.codec";
+constexpr size_t kMarkerSize = 16;
+constexpr size_t kBlockSize = size_t{1} << 20;
+constexpr size_t kLeastSizeToCompress = 4096;
+
+}  // namespace
+
+Container Container::Read(std::string_view file) {
+  if (!file.starts_with(kMagic)) {
+    FailCorrupt("it is not an Avro file");
+  }
+  Container container;
+  Decoder input(file.substr(kMagic.size()));
+  input.ReadItems([&] {
+    std::string key(input.ReadBytes());
+    container.metadata[std::move(key)] = input.ReadBytes();
+  });
+  container.schema = Schema::Parse(container.metadata[std::string(kSchemaKey)]);
+  const std::string& codec = container.metadata.emplace(kCodecKey, "null").first->second;
+
+  const std::string_view marker = input.ReadFixed(kMarkerSize);
+  while (input.remaining() > 0) {
+    const int64_t count = input.ReadLong();
+    const size_t start = container.records.size();
+    Decompress(codec, input.ReadBytes(), container.records);
+    if (input.ReadFixed(kMarkerSize) != marker || static_cast<uint64_t>(count) > container.records.size() - start) {
+      FailCorrupt("a block is corrupt");
+    }
+    container.record_count += count;
+  }
+  return container;
+}
+
+Encoder& ContainerWriter::StartRecord() {
+  if (blocks_.empty() || uncompressed_size() - blocks_.back().offset >= kBlockSize) {
+    blocks_.push_back({.offset = uncompressed_size()});
+  }
+  ++blocks_.back().record_count;
+  ++record_count_;
+  return records_;
+}
+
+std::string ContainerWriter::Finish(std::string_view schema_json, const Metadata& metadata) const {
+  const bool deflated = uncompressed_size() >= kLeastSizeToCompress;
+  Metadata header = metadata;
+  header.emplace(kSchemaKey, schema_json);
+  header.emplace(kCodecKey, deflated ? "deflate" : "null");
+
+  Encoder file;
+  file.WriteFixed(kMagic);
+  file.WriteLong(std::ssize(header));
+  for (const auto& [key, value] : header) {
+    file.WriteBytes(key);
+    file.WriteBytes(value);
+  }
+  file.WriteLong(0);
+  const std::string marker = RandomBytes(kMarkerSize);
+  file.WriteFixed(marker);
+
+  const std::string_view records = records_.bytes();
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    const size_t end = i + 1 < blocks_.size() ? blocks_[i + 1].offset : records.size();
+    const std::string_view block = records.substr(blocks_[i].offset, end - blocks_[i].offset);
+    file.WriteLong(blocks_[i].record_count);
+    file.WriteBytes(deflated ? Deflate(block) : block);
+    file.WriteFixed(marker);
+  }
+  return file.bytes();
+}
+
+}  // namespace varve::avro

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -59,15 +58,13 @@ struct Orphans {
 };
 
 /// Deletes the files under the table's location that were last modified before `older_than_ms` and belong to nothing:
-/// not to this table, nor to any table, view or dropped table of its catalog or of `other_catalogs`, nor to one that is
-/// known only by its metadata files there.
-Orphans RemoveOrphanFiles(const Table& table, std::span<const std::shared_ptr<catalog::Catalog>> other_catalogs,
-                          int64_t older_than_ms, bool dry_run);
+/// not to this table, nor to any table, view or dropped table that its catalog knows, nor to one that is known only by
+/// its metadata files there.
+Orphans RemoveOrphanFiles(const Table& table, int64_t older_than_ms, bool dry_run);
 
 /// Forgets a dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
-/// `gc.enabled` false or whose metadata is gone, and those that another table with the same folder reaches too.
+/// `gc.enabled` false or whose metadata is unreadable, and those that another table in the same folder reaches too.
 DeletedFiles PurgeDroppedTable(const std::shared_ptr<catalog::Catalog>& catalog,
-                               std::span<const std::shared_ptr<catalog::Catalog>> other_catalogs,
                                const std::shared_ptr<FileCache>& cache, const catalog::DroppedTable& dropped,
                                bool dry_run);
 

@@ -66,7 +66,4 @@ std::optional<std::vector<iceberg::SnapshotPtr>> SnapshotsSince(const iceberg::T
                                                                 std::optional<int64_t> ancestor,
                                                                 iceberg::SnapshotPtr head);
 
-/// A snapshot's time or the like, as messages spell it.
-std::string TimeText(int64_t millis);
-
 }  // namespace varve::table

@@ -120,7 +120,8 @@ class Transaction {
   std::string Own(std::string location);
   static void Run(const Step& step, Draft& draft);
   static iceberg::TableChange ChangeOf(const Pinned& pinned);
-  void Rebase(Pinned& pinned);
+  /// Moves the draft onto the newest version of its table. False if it is there already.
+  bool Rebase(Pinned& pinned);
   void Replay(Pinned& pinned, const Table& current);
   bool TryCommit();
   void RemoveUncommittedFiles() noexcept;

@@ -1,0 +1,70 @@
+#include "table/compaction.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/ids.h"
+#include "table/snapshot_builder.h"
+
+namespace varve::table {
+namespace {
+
+ManifestRewrite RegroupManifests(SnapshotBuilder& builder, std::optional<int> spec_id) {
+  struct Group {
+    int64_t manifests = 0;
+    int64_t entries = 0;
+  };
+  std::map<std::pair<int, iceberg::ManifestContent>, Group> groups;
+  for (const iceberg::ManifestFile& manifest : builder.manifests()) {
+    Group& group = groups[{manifest.spec_id, manifest.content}];
+    ++group.manifests;
+    group.entries += manifest.live_files();
+  }
+  ManifestRewrite result;
+  for (const auto& [place, group] : groups) {
+    if (group.manifests == 1 || (spec_id && spec_id != place.first)) {
+      result.kept_manifests += group.manifests;
+      continue;
+    }
+    result.rewritten_manifests += group.manifests;
+    result.processed_entries += group.entries;
+    result.added_manifests += builder.Regroup(place.first, place.second);
+  }
+  return result;
+}
+
+}  // namespace
+
+ScanPlan PlanCompaction(const TableVersion& version, const iceberg::Predicate& predicate, int64_t small_file_bytes) {
+  CheckWritable(version);
+  ScanPlan plan = PlanScan(version, predicate);
+  std::map<std::string, std::vector<ScanTask>> partitions;
+  for (ScanTask& task : plan.tasks) {
+    if (!task.deletes.empty() || task.file.entry().file_size < small_file_bytes) {
+      partitions[PartitionKey(task.file.spec_id(), task.file.partition())].push_back(std::move(task));
+    }
+  }
+  plan.tasks.clear();
+  for (auto& [key, tasks] : partitions) {
+    const ScanTask& first = tasks.front();
+    if (tasks.size() > 1 || !first.deletes.empty() || first.file.spec_id() != version.metadata->default_spec_id) {
+      std::ranges::move(tasks, std::back_inserter(plan.tasks));
+    }
+  }
+  return plan;
+}
+
+ManifestRewrite OptimizeManifests(Transaction& transaction, const TableVersion& version, std::optional<int> spec_id) {
+  CheckWritable(version);
+  const auto result = std::make_shared<ManifestRewrite>();
+  transaction.Stage(version, [branch = *version.branch, spec_id, snapshot_id = RandomId(), result](Draft& draft) {
+    SnapshotBuilder builder(draft, *AtBranch(draft.table(), branch).branch, snapshot_id);
+    *result = RegroupManifests(builder, spec_id);
+    if (result->rewritten_manifests > 0) {
+      builder.Finish("replace");
+    }
+  });
+  return *result;
+}
+
+}  // namespace varve::table

@@ -1,0 +1,120 @@
+#include "table/manifests.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "base/error.h"
+#include "table/file_cache.h"
+
+namespace varve::table {
+namespace {
+
+using iceberg::Manifest;
+using iceberg::ManifestFile;
+using ManifestList = std::vector<ManifestFile>;
+
+/// Decoding this many bytes of manifests takes much longer than starting a thread.
+constexpr int64_t kBytesWorthAThread = 256 << 10;
+
+Weighed<ManifestList> Weigh(ManifestList manifests) {
+  size_t bytes = manifests.capacity() * sizeof(ManifestFile);
+  for (const ManifestFile& file : manifests) {
+    bytes += file.path.size() + file.partitions.size() * sizeof(iceberg::PartitionSummary);
+  }
+  return {std::make_shared<const ManifestList>(std::move(manifests)), bytes};
+}
+
+Weighed<Manifest> Weigh(ManifestPtr manifest) {
+  const size_t bytes = manifest->MemoryUsage();
+  return {std::move(manifest), bytes};
+}
+
+}  // namespace
+
+std::string PartitionKey(int spec_id, const iceberg::Partition& partition) {
+  return std::to_string(spec_id) + "/" + iceberg::PartitionKey(partition);
+}
+
+ManifestListPtr LoadManifestList(const Table& table, const iceberg::SnapshotPtr& snapshot) {
+  if (!snapshot) {
+    return std::make_shared<const ManifestList>();
+  }
+  const auto read = [&] { return Weigh(iceberg::ReadManifestList(*table.files, *snapshot)); };
+  if (snapshot->manifest_list.empty()) {
+    return read().value;  // Version 1 may list manifests inline, which leaves no path to cache them by.
+  }
+  return table.cache->Get<ManifestList>(snapshot->manifest_list, read);
+}
+
+ManifestPtr LoadManifest(const Table& table, const ManifestFile& file) {
+  return table.cache->Get<Manifest>(
+      file.path, [&] { return Weigh(Manifest::Read(*table.files, file, table.metadata->SpecById(file.spec_id))); });
+}
+
+void VisitManifests(const Table& table, std::span<const ManifestFile* const> files,
+                    const std::function<void(size_t, const ManifestPtr&)>& visit) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t i = next++; i < files.size(); i = next++) {
+      const ManifestPtr manifest = LoadManifest(table, *files[i]);
+      const size_t usage = manifest->MemoryUsage();
+      visit(i, manifest);
+      if (manifest->MemoryUsage() != usage) {
+        table.cache->Put(files[i]->path, Weigh(manifest));
+      }
+    }
+  };
+
+  int64_t bytes_to_decode = 0;
+  for (const ManifestFile* file : files) {
+    bytes_to_decode += table.cache->Find<Manifest>(file->path) ? 0 : file->length;
+  }
+  static const size_t cores = std::thread::hardware_concurrency();
+  const size_t threads = std::min({static_cast<size_t>(bytes_to_decode / kBytesWorthAThread), files.size(), cores});
+  std::vector<std::future<void>> workers;
+  for (size_t i = 1; i < threads; ++i) {
+    workers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (std::future<void>& worker : workers) {
+    worker.get();
+  }
+}
+
+std::vector<FileRef> LiveFiles(const Table& table, std::span<const ManifestFile> files,
+                               const std::function<bool(const ManifestFile&)>& wanted) {
+  std::vector<const ManifestFile*> chosen;
+  for (const ManifestFile& file : files) {
+    if (file.live_files() > 0 && wanted(file)) {
+      chosen.push_back(&file);
+    }
+  }
+  std::vector<ManifestPtr> manifests(chosen.size());
+  VisitManifests(table, chosen, [&](size_t i, const ManifestPtr& manifest) { manifests[i] = manifest; });
+
+  std::vector<FileRef> live;
+  for (const ManifestPtr& manifest : manifests) {
+    const auto entries = manifest->entries();
+    for (uint32_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].is_live()) {
+        live.push_back({manifest, i});
+      }
+    }
+  }
+  return live;
+}
+
+void SaveManifest(const Table& table, const ManifestFile& file, std::string bytes) {
+  table.files->Write(file.path, bytes);
+  table.cache->Put(
+      file.path, Weigh(std::make_shared<const Manifest>(std::move(bytes), file, table.metadata->SpecById(file.spec_id))));
+}
+
+void SaveManifestList(const Table& table, const iceberg::Snapshot& snapshot, std::vector<ManifestFile> manifests) {
+  iceberg::WriteManifestList(*table.files, snapshot, manifests);
+  table.cache->Put(snapshot.manifest_list, Weigh(std::move(manifests)));
+}
+
+}  // namespace varve::table

@@ -1,0 +1,88 @@
+#include "table/schema_fit.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "table/scan_plan.h"
+
+namespace varve::table {
+namespace {
+
+using iceberg::Field;
+using iceberg::Schema;
+
+std::optional<std::string> FindMisfit(const Schema& written, const Schema& reader, std::span<const Field> fields) {
+  for (const Field& field : fields) {
+    const Field* stored = written.FindField(field.id);
+    if (field.required && (stored == nullptr || !stored->required)) {
+      return fmt::format("column '{}' is NOT NULL, but may be NULL in them", reader.FullName(field.id));
+    }
+    if (stored == nullptr) {
+      continue;
+    }
+    if (field.type.is_nested() ? field.type.id != stored->type.id : !iceberg::CanPromote(stored->type, field.type)) {
+      return fmt::format("column '{}' has type {}, but is {} in them", reader.FullName(field.id), field.type.ToString(),
+                         stored->type.ToString());
+    }
+    if (std::optional<std::string> misfit = FindMisfit(written, reader, field.type.fields)) {
+      return misfit;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> FindMisfit(const Schema& written, const Schema& reader) {
+  return FindMisfit(written, reader, reader.fields());
+}
+
+std::optional<std::string> FindMisfit(const Table& table, const iceberg::SnapshotPtr& snapshot, const Schema& reader) {
+  const Schema& written = table.metadata->SchemaOf(*snapshot);
+  std::optional<std::string> misfit = FindMisfit(written, reader);
+  return misfit && CountFiles({table, snapshot, written}).records > 0 ? misfit : std::nullopt;
+}
+
+void CheckOtherBranchesFit(const Table& table, const Schema& schema) {
+  for (const auto& [name, ref] : table.metadata->refs) {
+    if (ref.kind != iceberg::RefKind::kBranch || name == iceberg::kMainBranch) {
+      continue;
+    }
+    if (const auto misfit = FindMisfit(table, table.metadata->HeadOf(name), schema)) {
+      Fail(ErrorKind::kNotSupported,
+           "All branches of table '{}' share its columns, and the rows of branch '{}' would not fit them: {}. Drop that "
+           "branch first; a tag can keep its rows",
+           table.FullName(), name, *misfit);
+    }
+  }
+}
+
+const Field* FindByName(std::span<const Field> fields, std::string_view name) {
+  auto found = std::ranges::find(fields, name, &Field::name);
+  if (found == fields.end()) {
+    found = std::ranges::find_if(fields, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
+  }
+  return found == fields.end() ? nullptr : &*found;
+}
+
+void CheckNames(std::span<const Field> fields) {
+  std::set<std::string> seen;
+  for (const Field& field : fields) {
+    if (field.name.empty()) {
+      Fail(ErrorKind::kNotSupported, "Every column of a table, and every field of its rows, needs a name");
+    }
+    if (!seen.insert(Lower(field.name)).second) {
+      Fail(ErrorKind::kDuplicateColumnName, "Column name '{}' specified more than once", field.name);
+    }
+    CheckNames(field.type.fields);
+  }
+}
+
+void Renumber(Field& field, int& last_id) {
+  field.id = ++last_id;
+  iceberg::AssignFreshIds(field.type.fields, last_id);
+}
+
+}  // namespace varve::table

@@ -1,0 +1,115 @@
+#include "table/write.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/ids.h"
+#include "table/scan_plan.h"
+#include "table/schema_fit.h"
+#include "table/snapshot_builder.h"
+
+namespace varve::table {
+namespace {
+
+using iceberg::DataFile;
+using iceberg::FileContent;
+
+/// Other engines look for conflicts only in snapshots of certain operations, so this must be the narrowest that is true.
+std::string OperationOf(const Write& write) {
+  if (write.kind == WriteKind::kRewrite) {
+    return "replace";
+  }
+  const auto data_files = std::ranges::count(write.added, FileContent::kData, &DataFile::content);
+  if (std::cmp_equal(data_files, write.added.size()) && write.removed.empty()) {
+    return "append";
+  }
+  return data_files == 0 ? "delete" : "overwrite";
+}
+
+/// The files that the write removes, and those that its position deletes may name.
+ReadSet ReadSetOf(const TableVersion& version, const Write& write) {
+  ReadSet read;
+  if (write.kind == WriteKind::kRowDelta) {
+    read.rows = write.filter;
+  }
+  for (const FileRef& file : write.removed) {
+    read.files.emplace(file.entry().path);
+  }
+
+  std::set<std::string> partitions_named;
+  for (const DataFile& file : write.added) {
+    if (file.content != FileContent::kPositionDeletes) {
+      continue;
+    }
+    const auto paths = std::ranges::find(file.metrics, iceberg::kDeleteFilePathId, &iceberg::ColumnMetrics::field_id);
+    if (file.referenced_data_file) {
+      read.files.insert(*file.referenced_data_file);
+    } else if (paths != file.metrics.end() && paths->lower_bound && paths->lower_bound == paths->upper_bound) {
+      read.files.insert(*paths->lower_bound);
+    } else {
+      partitions_named.insert(PartitionKey(file.spec_id, file.partition));
+    }
+  }
+  if (!partitions_named.empty()) {
+    for (const ScanTask& task : PlanScan(version, write.filter).tasks) {
+      if (partitions_named.contains(PartitionKey(task.file.spec_id(), task.file.partition()))) {
+        read.files.emplace(task.file.entry().path);
+      }
+    }
+  }
+  return read;
+}
+
+/// Files are read by field id, so they outlive most changes of schema, as if they had been committed first.
+void CheckStillWritable(const TableVersion& version, const Table& table) {
+  const iceberg::TableMetadata& current = *table.metadata;
+  const iceberg::SnapshotRef* ref = current.FindRef(*version.branch);
+  if (ref != nullptr ? ref->kind != iceberg::RefKind::kBranch : version.branch != iceberg::kMainBranch) {
+    FailWithConflict(table, fmt::format("dropped branch '{}'", *version.branch));
+  }
+  if (current.schema().SameAs(version.schema)) {
+    return;
+  }
+  if (const auto misfit = FindMisfit(version.schema, current.schema())) {
+    FailWithConflict(table, "changed its columns, which the new rows do not fit: " + *misfit);
+  }
+  if (version.snapshot && !SnapshotsSince(current, version.snapshot->id, current.HeadOf(*version.branch))) {
+    FailWithConflict(table, "replaced it, or rolled it back to other columns");
+  }
+}
+
+void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, int64_t snapshot_id) {
+  CheckStillWritable(version, draft.table());
+  SnapshotBuilder builder(draft, *version.branch, snapshot_id);
+  if (!write.removed.empty()) {
+    builder.Remove(write.removed, write.filter);
+  }
+  if (!write.removed.empty() || write.kind == WriteKind::kRewrite) {
+    builder.RemoveIdleDeletes();
+  }
+  builder.Add(write.added);
+  const bool is_first = write.kind == WriteKind::kAppend && !draft.metadata().HeadOf(*version.branch);
+  if (builder.summary().empty() && !is_first) {
+    return;
+  }
+  builder.MergeSmallManifests();
+  builder.Finish(OperationOf(write));
+}
+
+}  // namespace
+
+iceberg::SnapshotPtr StageWrite(Transaction& transaction, const TableVersion& version, Write write) {
+  CheckWritable(version);
+  if (write.kind == WriteKind::kAppend) {
+    Check(OperationOf(write) == "append", "An append only adds data files");
+  } else if (ReadSet read = ReadSetOf(version, write); !read.rows.is_false() || !read.files.empty()) {
+    transaction.DependOn(version, std::move(read));
+  }
+  const int64_t snapshot_id = RandomId();
+  transaction.Stage(version, [version, write = std::move(write), snapshot_id](Draft& draft) {
+    AddSnapshot(draft, version, write, snapshot_id);
+  });
+  return transaction.Load(version.name).metadata->snapshots.Find(snapshot_id);
+}
+
+}  // namespace varve::table

@@ -81,6 +81,15 @@ std::string_view NameOf(TypeKind kind) {
   Bug("unknown kind of type");
 }
 
+std::optional<TypeKind> KindNamed(std::string_view name) {
+  for (auto i = std::to_underlying(TypeKind::kBoolean); i <= std::to_underlying(TypeKind::kRow); ++i) {
+    if (NameOf(TypeKind{i}) == name) {
+      return TypeKind{i};
+    }
+  }
+  return name == "int" ? std::optional(TypeKind::kInteger) : std::nullopt;
+}
+
 Type Type::Array(Type element) {
   Type type{TypeKind::kArray};
   type.children.push_back(std::move(element));
@@ -100,15 +109,14 @@ Type Type::Row(std::vector<Type> fields, std::vector<std::string> names) {
 }
 
 bool Type::IsWide() const {
-  constexpr int kMicrosecondDigits = 6;
   switch (kind) {
     case TypeKind::kTime:
     case TypeKind::kTimestamp:
-      return precision > kMicrosecondDigits;
+      return precision > kMicrosecondPrecision;
     case TypeKind::kTimeWithZone:
       return true;
     case TypeKind::kTimestampWithZone:
-      return !utc || precision > kMicrosecondDigits;
+      return !utc || precision > kMicrosecondPrecision;
     default:
       return false;
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,9 +41,17 @@ enum class TypeKind : uint8_t {
 /// The name of such types without their parameters: "varchar", "timestamp with time zone".
 std::string_view NameOf(TypeKind kind);
 
+/// The reverse, for the types that SQL can name.
+std::optional<TypeKind> KindNamed(std::string_view name);
+
 /// One of Trino's types.
 struct Type {
   static constexpr int kUnbounded = std::numeric_limits<int>::max();
+  static constexpr int kMaxCharLength = 65536;
+  /// Of a time or timestamp whose precision is not written.
+  static constexpr int kDefaultTimePrecision = 3;
+  /// The precision at which tables store times and timestamps.
+  static constexpr int kMicrosecondPrecision = 6;
 
   TypeKind kind = TypeKind::kUnknown;
   /// A decimal's digits, a time's or timestamp's fractional digits, or a varchar's or char's length.

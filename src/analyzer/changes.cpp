@@ -1,0 +1,278 @@
+// The entry points of analyzer.h that make a Change.
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "analyzer/analyzer.h"
+#include "analyzer/coercion.h"
+#include "analyzer/context.h"
+#include "analyzer/expressions.h"
+#include "analyzer/from_clause.h"
+#include "analyzer/iceberg_types.h"
+#include "analyzer/plan_builder.h"
+#include "analyzer/plan_walk.h"
+#include "analyzer/queries.h"
+#include "analyzer/row_filter.h"
+#include "analyzer/tables.h"
+#include "base/text.h"
+#include "sql/statement.h"
+#include "table/table_version.h"
+
+namespace varve::analyzer {
+namespace {
+
+using MergeAction = sql::MergeCase::Action;
+
+/// Puts values into the columns that a statement names.
+class Assigner {
+ public:
+  /// With no `names`, the values are for all columns in order.
+  Assigner(const table::TableVersion& table, const std::vector<sql::Identifier>& names) : fields_(table.schema.fields()) {
+    for (const iceberg::Field& field : fields_) {
+      nulls_.push_back(MakeNull(FromIceberg(field.type)));
+    }
+    for (const sql::Identifier& name : names) {
+      const size_t place = PlaceOf(name, table);
+      if (std::ranges::count(places_, place) != 0) {
+        Fail(ErrorKind::kDuplicateColumnName, name.position, "Column '{}' is specified more than once", name.text);
+      }
+      places_.push_back(place);
+    }
+    if (names.empty()) {
+      places_.resize(fields_.size());
+      std::iota(places_.begin(), places_.end(), 0);
+    }
+  }
+
+  /// A row of the table that is all NULL.
+  const Expressions& nulls() const { return nulls_; }
+
+  /// `row`, a row of the table, with `values` stored in it.
+  Expressions Assign(Expressions row, const Expressions& values, Position position) const {
+    if (values.size() != places_.size()) {
+      Fail(ErrorKind::kTypeMismatch, position, "There are {} values for {} columns", values.size(), places_.size());
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+      const size_t place = places_[i];
+      row[place] = CoerceForStore(values[i], nulls_[place]->type, position);
+      if (!row[place]) {
+        Fail(ErrorKind::kTypeMismatch, position, "Cannot store {} in column '{}' of type {}", values[i]->type.ToString(),
+             fields_[place].name, nulls_[place]->type.ToString());
+      }
+    }
+    return row;
+  }
+
+ private:
+  size_t PlaceOf(const sql::Identifier& name, const table::TableVersion& table) const {
+    if (const iceberg::Field* field = table.schema.FindColumn(name.text)) {
+      return std::ranges::find(fields_, field->id, &iceberg::Field::id) - fields_.begin();
+    }
+    std::vector<std::string> names(fields_.size());
+    std::ranges::transform(fields_, names.begin(), &iceberg::Field::name);
+    Fail(ErrorKind::kColumnNotFound, name.position, "Column '{}' does not exist in table '{}'{}", name.text,
+         table.FullName(), DidYouMean(name.Folded(), names));
+  }
+
+  const std::vector<iceberg::Field>& fields_;
+  Expressions nulls_;
+  std::vector<size_t> places_;
+};
+
+/// The rows of a table that is being changed.
+struct TargetScan {
+  std::shared_ptr<const table::TableVersion> table;
+  Source source;
+
+  TargetScan(const sql::TableReference& reference, Access access, Context& context) {
+    const Target target = ResolveTarget(reference, access, context);
+    table = target.table;
+    source = ScanTable(target, true, context);
+  }
+
+  Expressions Values() const {
+    const auto first = source.relation->columns.begin();
+    return MakeReferences({first, first + table->schema.fields().size()});
+  }
+
+  /// The file and the position.
+  Expressions RowId() const {
+    const auto last = source.relation->columns.end();
+    return MakeReferences({last - 2, last});
+  }
+};
+
+bool ReadsTableElsewhere(const table::TableVersion& target, Context& context) {
+  return std::ranges::any_of(context.tables_read(),
+                             [&](const auto& table) { return table->metadata->uuid == target.metadata->uuid; });
+}
+
+/// The rows of the target that a statement has read, if it looks only at those for which `condition` holds.
+RowFilter RowsRead(const TargetScan& target, const ExpressionPtr& condition, Context& context) {
+  return ReadsTableElsewhere(*target.table, context) ? RowFilter{}
+                                                     : ToRowFilter(condition, *target.source.relation, context);
+}
+
+Change DeleteWhere(const sql::TableReference& reference, const sql::ExpressionPtr& where, Access access,
+                   Environment& environment) {
+  Context context(environment);
+  const TargetScan target(reference, access, context);
+  const Scope scope{target.source.fields};
+  const ExpressionPtr condition = AnalyzeCondition(where, {context, &scope, "WHERE clause"});
+  return {.target = target.table,
+          .rows = context.Compute(MakeFilter(target.source.relation, condition), target.RowId()),
+          .file_column = 0,
+          .may_drop_files = true,
+          .read = RowsRead(target, condition, context)};
+}
+
+Access AccessOf(const sql::Merge& merge) {
+  const auto has = [&](MergeAction action) { return std::ranges::count(merge.cases, action, &sql::MergeCase::action) != 0; };
+  return {true, has(MergeAction::kInsert), has(MergeAction::kUpdate), has(MergeAction::kDelete)};
+}
+
+/// The rows of a MERGE's join, each numbered by the first WHEN clause that takes it.
+class MergeCases {
+ public:
+  MergeCases(const sql::Merge& merge, const TargetScan& target, const Site& site)
+      : number_(site.context.NewColumn({TypeKind::kBigint})) {
+    const ExpressionPtr unmatched = MakeTest(Form::Kind::kIsNull, {target.RowId()[0]});
+    for (const sql::MergeCase& when : merge.cases) {
+      const ExpressionPtr number = MakeBigint(static_cast<int64_t>(rows_.size()));
+      ExpressionPtr choice = when.action == MergeAction::kInsert ? unmatched : MakeNot(unmatched);
+      if (when.condition) {
+        // Not AND, which might evaluate the condition for rows of the other kind.
+        choice = MakeCase({choice, AnalyzeCondition(when.condition, site), MakeBoolean(false)});
+      }
+      choices_.insert(choices_.end(), {choice, number});
+
+      const Assigner assigner(*target.table, when.columns);
+      Expressions row = when.action == MergeAction::kUpdate ? target.Values() : assigner.nulls();
+      if (when.action != MergeAction::kDelete) {
+        row = assigner.Assign(std::move(row), AnalyzeAll(when.values, site), when.position);
+      }
+      row.push_back(MakeBoolean(when.action != MergeAction::kDelete));
+      rows_.push_back(std::move(row));
+    }
+    choices_.push_back(MakeNull(number_.type));
+  }
+
+  /// The rows of `join` that some clause takes.
+  RelationPtr Choose(const RelationPtr& join) const {
+    return MakeFilter(Extend(join, {number_}, {MakeCase(choices_)}),
+                      MakeNot(MakeTest(Form::Kind::kIsNull, {MakeReference(number_)})));
+  }
+
+  /// For a chosen row, its new value in this column of the table; after the last column, whether it is inserted.
+  ExpressionPtr ValueAt(size_t column) const {
+    const ExpressionPtr& last = rows_.back()[column];
+    Expressions operands;
+    for (size_t i = 0; i + 1 < rows_.size(); ++i) {
+      if (!AreSame(rows_[i][column], last)) {
+        operands.push_back(MakeComparison(Comparison::kEqual, MakeReference(number_), MakeBigint(static_cast<int64_t>(i))));
+        operands.push_back(rows_[i][column]);
+      }
+    }
+    operands.push_back(last);
+    return operands.size() == 1 ? last : MakeCase(std::move(operands));
+  }
+
+ private:
+  Column number_;
+  /// The operands of a CASE that gives the number.
+  Expressions choices_;
+  std::vector<Expressions> rows_;
+};
+
+}  // namespace
+
+Change StoreQuery(const Query& query, std::shared_ptr<const table::TableVersion> target) {
+  const Assigner assigner(*target, {});
+  Expressions values = assigner.Assign(assigner.nulls(), MakeReferences(query.relation->columns), {});
+  // Any ids that the query does not use will do.
+  std::vector<Column> columns;
+  for (const ExpressionPtr& value : values) {
+    columns.push_back({Context::kMaxIds + 1 + static_cast<int>(columns.size()), value->type});
+  }
+  const size_t count = values.size();
+  return {.target = std::move(target),
+          .rows = MakeRelation(std::move(columns), Project{query.relation, std::move(values)}),
+          .value_count = count,
+          .read = {iceberg::Predicate::False()}};
+}
+
+Change AnalyzeChange(const sql::Insert& statement, Environment& environment) {
+  Context context(environment);
+  const Target target = ResolveTarget(statement.target, {.insert = true}, context);
+  const Assigner assigner(*target.table, statement.columns);
+  const RelationPtr rows = MapRows(Analyze(*statement.query, context, nullptr).relation, context, [&](const Expressions& values) {
+    return assigner.Assign(assigner.nulls(), values, statement.query->position);
+  });
+  return {.target = target.table,
+          .rows = rows,
+          .value_count = rows->columns.size(),
+          .read = {ReadsTableElsewhere(*target.table, context) ? iceberg::Predicate::True() : iceberg::Predicate::False()}};
+}
+
+Change AnalyzeChange(const sql::Update& statement, Environment& environment) {
+  Context context(environment);
+  const TargetScan target(statement.target, {.select = true, .update = true}, context);
+  const Scope scope{target.source.fields};
+  std::vector<sql::Identifier> names;
+  Expressions values;
+  for (const sql::Assignment& assignment : statement.assignments) {
+    names.push_back(assignment.column);
+    values.push_back(Analyze(*assignment.value, {context, &scope, "SET clause"}));
+  }
+  const Expressions row = Assigner(*target.table, names).Assign(target.Values(), values, names.front().position);
+  const ExpressionPtr condition = AnalyzeCondition(statement.where, {context, &scope, "WHERE clause"});
+  return {.target = target.table,
+          .rows = context.Compute(MakeFilter(target.source.relation, condition), Concatenate(row, target.RowId())),
+          .value_count = row.size(),
+          .file_column = row.size(),
+          .read = {RowsRead(target, condition, context).predicate}};
+}
+
+Change AnalyzeChange(const sql::Delete& statement, Environment& environment) {
+  return DeleteWhere(statement.target, statement.where, {.select = true, .remove = true}, environment);
+}
+
+Change AnalyzeChange(const sql::Truncate& statement, Environment& environment) {
+  return DeleteWhere(statement.target, nullptr, {.remove = true}, environment);
+}
+
+Change AnalyzeChange(const sql::Merge& statement, Environment& environment) {
+  Context context(environment);
+  const Access access = AccessOf(statement);
+  TargetScan target(statement.target, access, context);
+  if (statement.alias) {
+    target.source = Rename(std::move(target.source), *statement.alias, {});
+  }
+  const Source source = AnalyzeFrom(*statement.source, context, nullptr);
+  const std::vector<Field> fields = Concatenate(target.source.fields, source.fields);
+  const Scope scope{fields};
+  const ExpressionPtr condition = AnalyzeCondition(statement.on, {context, &scope, "MERGE ON clause"});
+  const MergeCases cases(statement, target, {context, &scope, "MERGE WHEN clause"});
+
+  Change change{.target = target.table, .read = {RowsRead(target, condition, context).predicate}};
+  Expressions row;
+  change.value_count = access.insert || access.update ? target.table->schema.fields().size() : 0;
+  for (size_t i = 0; i < change.value_count; ++i) {
+    row.push_back(cases.ValueAt(i));
+  }
+  if (access.update || access.remove) {
+    change.file_column = row.size();
+    change.reject_repeated_deletes = true;
+    row = Concatenate(std::move(row), target.RowId());
+  }
+  if (access.remove && change.value_count > 0) {
+    change.insert_column = row.size();
+    row.push_back(cases.ValueAt(change.value_count));
+  }
+  const Join::Kind kind = access.insert ? Join::Kind::kLeft : Join::Kind::kInner;
+  change.rows = context.Compute(cases.Choose(MakeJoin(kind, source.relation, target.source.relation, condition)), std::move(row));
+  return change;
+}
+
+}  // namespace varve::analyzer

@@ -1,0 +1,318 @@
+#include "analyzer/tables.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "analyzer/coercion.h"
+#include "analyzer/expressions.h"
+#include "analyzer/iceberg_types.h"
+#include "analyzer/literals.h"
+#include "analyzer/plan_builder.h"
+#include "analyzer/queries.h"
+#include "analyzer/type_rules.h"
+#include "base/text.h"
+#include "sql/parser.h"
+#include "table/table_version.h"
+
+namespace varve::analyzer {
+namespace {
+
+using TablePtr = std::shared_ptr<const table::TableVersion>;
+
+/// By FileFormat.
+constexpr std::array<std::string_view, 3> kFileFunctions = {"read_parquet", "read_csv", "read_json"};
+
+TableRequest RequestFor(const sql::TableReference& reference, Access access, Context& context) {
+  const std::vector<sql::Identifier>& parts = reference.name.parts;
+  const Position position = reference.name.position();
+  const Namespace& names = context.names();
+  if (parts.size() > 3) {
+    Fail(ErrorKind::kSyntaxError, position, "Too many dots in table name: {}", reference.name.ToString());
+  }
+  if (parts.size() < 2 && !names.schema) {
+    Fail(ErrorKind::kMissingSchemaName, position, "Schema must be specified when session schema is not set");
+  }
+  if (parts.size() < 3 && !names.catalog) {
+    Fail(ErrorKind::kMissingCatalogName, position, "Catalog must be specified when session catalog is not set");
+  }
+  TableRequest request{.catalog = parts.size() == 3 ? parts[0].Folded() : *names.catalog,
+                       .schema = parts.size() > 1 ? parts[parts.size() - 2].Folded() : *names.schema,
+                       .table = parts.back(),
+                       .access = access,
+                       .view_owner = names.view_owner};
+  if (reference.branch) {
+    request.branch = reference.branch->text;
+  }
+  if (reference.version) {
+    request.version = EvaluateVersion(*reference.version, context);
+  }
+  return request;
+}
+
+std::vector<std::string> NameOf(const TableRequest& request) {
+  return {request.catalog, request.schema, request.table.Folded()};
+}
+
+ResolvedTable Resolve(const TableRequest& request, Position position, Context& context) {
+  try {
+    return context.environment().Resolve(request);
+  } catch (const Error& error) {
+    throw error.At(position);
+  }
+}
+
+Query ScanColumns(const std::vector<NamedType>& columns, decltype(Relation::node) node, Context& context) {
+  std::vector<Column> ids;
+  std::vector<std::string> names;
+  for (const NamedType& column : columns) {
+    ids.push_back(context.NewColumn(column.type));
+    names.push_back(column.name);
+  }
+  return {MakeRelation(std::move(ids), std::move(node)), std::move(names)};
+}
+
+void RefuseVersion(const sql::TableReference& reference, std::string_view what) {
+  if (reference.version || reference.branch) {
+    Fail(ErrorKind::kNotSupported, reference.version ? reference.version->position : reference.branch->position,
+         "Only an Iceberg table has versions, but '{}' is {}", reference.name.ToString(), what);
+  }
+}
+
+NamedQuery* FindNamedQuery(const sql::QualifiedName& name, Context& context) {
+  const std::vector<std::shared_ptr<NamedQuery>>& queries = context.names().named_queries;
+  for (auto query = queries.rbegin(); query != queries.rend() && name.parts.size() == 1; ++query) {
+    if (EqualsIgnoreCase((*query)->name, name.parts[0].text)) {
+      return query->get();
+    }
+  }
+  return nullptr;
+}
+
+Source ScanNamedQuery(NamedQuery& named, const sql::TableReference& reference, Context& context) {
+  RefuseVersion(reference, "a query of WITH");
+  if (!named.query) {
+    Fail(ErrorKind::kInvalidRecursiveReference, reference.name.position(),
+         "A recursive query may read itself only in the last part of a UNION that has no WITH, ORDER BY or LIMIT");
+  }
+  ++named.references;
+  return SourceOf({MakeRelation(context.NewColumns(named.query->relation->columns), NamedScan{named.id}), named.query->names},
+                  {named.name});
+}
+
+/// A view's columns are stored with Iceberg's types, which are fewer than ours.
+bool FitsStoredColumn(const Type& type, const Type& stored) {
+  return CanCoerce(type, stored) || CanCoerce(FromIceberg(ToIceberg(type, [] { return 0; })), stored);
+}
+
+/// `query` with the names and types that the view has had since it was made.
+Query ConformToView(const Query& query, const ViewDefinition& view, std::string_view name, Context& context) {
+  if (query.names.size() != view.columns.size()) {
+    Fail(ErrorKind::kViewIsStale, "View '{}' is stale: it was made with {} columns, but its query now has {}", name,
+         view.columns.size(), query.names.size());
+  }
+  std::vector<Type> types;
+  std::vector<std::string> names;
+  for (size_t i = 0; i < view.columns.size(); ++i) {
+    const NamedType& stored = view.columns[i];
+    const Type& type = query.relation->columns[i].type;
+    if (!EqualsIgnoreCase(query.names[i], stored.name) || !FitsStoredColumn(type, stored.type)) {
+      Fail(ErrorKind::kViewIsStale, "View '{}' is stale: column {} was '{}' of type {}, but is now '{}' of type {}", name,
+           i + 1, stored.name, stored.type.ToString(), query.names[i], type.ToString());
+    }
+    types.push_back(stored.type);
+    names.push_back(stored.name);
+  }
+  return {CoerceColumns(query.relation, types, context), std::move(names)};
+}
+
+/// Whether an error inside a view's query says that the view is broken.
+bool InvalidatesView(ErrorKind kind) {
+  using enum ErrorKind;
+  constexpr std::array kPassedOn = {kInvalidView,      kViewIsStale,   kViewIsRecursive,  kUserCanceled,
+                                    kPermissionDenied, kStackOverflow, kQueryTextTooLarge};
+  return InfoOf(kind).fault == Fault::kUser && std::ranges::count(kPassedOn, kind) == 0;
+}
+
+Query ExpandView(const ViewDefinition& view, const std::string& name, Position position, Context& context) {
+  const Namespace& outer = context.names();
+  if (std::ranges::count(outer.views, name) != 0) {
+    Fail(ErrorKind::kViewIsRecursive, position, "View '{}' is recursive", name);
+  }
+  Namespace inner{view.catalog, view.schema, view.owner ? view.owner : outer.view_owner, {}, Concatenate(outer.views, {name})};
+  try {
+    std::swap(context.names(), inner);
+    const Query query = Analyze(*sql::ParseQuery(view.sql), context, nullptr);
+    std::swap(context.names(), inner);
+    return ConformToView(query, view, name, context);
+  } catch (const Error& error) {
+    // The error's own position is in the view's text, not the statement's.
+    if (InvalidatesView(error.kind())) {
+      Fail(ErrorKind::kInvalidView, position, "Failed analyzing stored view '{}': {}", name, error.what());
+    }
+    throw Error(error.kind(), error.what(), position);
+  }
+}
+
+/// watsonx.data writes strings in double quotes here. One that spells no time is taken for the column that it names.
+ExpressionPtr AnalyzeVersionValue(const sql::VersionClause& clause, Context& context) {
+  const bool is_time = clause.kind == sql::VersionClause::Kind::kTimestamp;
+  if (const auto* reference = std::get_if<sql::ColumnReference>(&clause.value->node)) {
+    const std::vector<sql::Identifier>& parts = reference->name.parts;
+    if (parts.size() == 1 && parts[0].quoted && (!is_time || ParseDateOrTimestamp(parts[0].text))) {
+      return MakeText(parts[0].text);
+    }
+  }
+  return AnalyzeConstant(*clause.value, context, is_time ? "The time to travel to" : "The version to read");
+}
+
+Value EvaluateVersionValue(const Expression& value, Position position, Context& context) {
+  Value result = context.Evaluate(value, position);
+  if (result.is_null()) {
+    Fail(ErrorKind::kInvalidArguments, position, "The version or time to read cannot be NULL");
+  }
+  return result;
+}
+
+Version::Time EvaluateTime(ExpressionPtr value, Position position, Context& context) {
+  const Type instant = Type::TimestampInUtc(Type::kMicrosecondPrecision);
+  if (IsText(value->type)) {
+    const std::string text = EvaluateVersionValue(*value, position, context).bytes();
+    value = ParseDateOrTimestamp(text);
+    if (!value) {
+      Fail(ErrorKind::kTypeMismatch, position,
+           "The time to travel to must be a date or timestamp, such as '2024-01-31 10:00:00', not '{}'", text);
+    }
+  }
+  if (!HasDate(value->type) && value->type.kind != TypeKind::kUnknown) {
+    Fail(ErrorKind::kTypeMismatch, position, "The time to travel to must be a date or timestamp, not {}",
+         value->type.ToString());
+  }
+  return {EvaluateVersionValue(*Coerce(value, instant), position, context).integer()};
+}
+
+std::vector<std::string> EvaluatePaths(const sql::Expression& argument, Context& context) {
+  const ExpressionPtr paths = AnalyzeConstant(argument, context, "The path of a file");
+  const bool several = paths->type.kind == TypeKind::kArray;
+  const Value value = context.Evaluate(*paths, argument.position);
+  const std::vector<Value> items = several && !value.is_null() ? value.items() : std::vector{value};
+  if ((several ? paths->type.children[0] : paths->type).kind != TypeKind::kVarchar || items.empty() ||
+      std::ranges::any_of(items, &Value::is_null)) {
+    Fail(ErrorKind::kInvalidFunctionArgument, argument.position, "The path must be a string or an array of strings");
+  }
+  std::vector<std::string> texts(items.size());
+  std::ranges::transform(items, texts.begin(), &Value::bytes);
+  return texts;
+}
+
+FileRequest RequestFor(const sql::TableFunction& function, FileFormat format, Context& context) {
+  FileRequest request{format};
+  for (const sql::Argument& argument : function.arguments) {
+    const Position position = argument.value->position;
+    const std::string name = argument.name ? argument.name->Folded() : "path";
+    if (name == "path" ? !request.paths.empty() : request.options.contains(name)) {
+      Fail(ErrorKind::kInvalidFunctionArgument, position, "Argument '{}' is given twice. Write options as name => value",
+           name);
+    }
+    if (name == "path") {
+      request.paths = EvaluatePaths(*argument.value, context);
+    } else {
+      request.options[name] = context.Evaluate(*AnalyzeConstant(*argument.value, context, "An option"), position);
+    }
+  }
+  if (request.paths.empty()) {
+    Fail(ErrorKind::kMissingArgument, "{} needs the path of a file", function.name.ToString());
+  }
+  return request;
+}
+
+}  // namespace
+
+Source AnalyzeTable(const sql::TableReference& reference, Context& context) {
+  if (NamedQuery* named = FindNamedQuery(reference.name, context)) {
+    return ScanNamedQuery(*named, reference, context);
+  }
+  const Position position = reference.name.position();
+  const TableRequest request = RequestFor(reference, {.select = true}, context);
+  const ResolvedTable resolved = Resolve(request, position, context);
+  std::vector<std::string> name = NameOf(request);
+  if (const auto* table = std::get_if<TablePtr>(&resolved)) {
+    context.tables_read().push_back(*table);
+    return ScanTable({*table, std::move(name)}, false, context);
+  }
+  if (const auto* view = std::get_if<ViewDefinition>(&resolved)) {
+    RefuseVersion(reference, "a view");
+    return SourceOf(ExpandView(*view, fmt::to_string(fmt::join(name, ".")), position, context), name);
+  }
+  const auto& rows = std::get<std::shared_ptr<const RowSource>>(resolved);
+  return SourceOf(ScanColumns(rows->columns(), RowScan{rows}, context), std::move(name));
+}
+
+Source AnalyzeTableFunction(const sql::TableFunction& function, Context& context) {
+  const std::string name = function.name.ToString();
+  const auto* known = std::ranges::find(kFileFunctions, name);
+  try {
+    if (known == kFileFunctions.end()) {
+      const std::vector<std::string> names(kFileFunctions.begin(), kFileFunctions.end());
+      Fail(ErrorKind::kFunctionNotFound, "Table function '{}' not registered{}", name, DidYouMean(name, names));
+    }
+    const auto format = static_cast<FileFormat>(known - kFileFunctions.begin());
+    const auto files = context.environment().Inspect(RequestFor(function, format, context));
+    return SourceOf(ScanColumns(files->columns, FileScan{files}, context));
+  } catch (const Error& error) {
+    throw error.At(function.name.position());
+  }
+}
+
+Target ResolveTarget(const sql::TableReference& reference, Access access, Context& context) {
+  const TableRequest request = RequestFor(reference, access, context);
+  const ResolvedTable resolved = Resolve(request, reference.name.position(), context);
+  if (const auto* table = std::get_if<TablePtr>(&resolved)) {
+    return {*table, NameOf(request)};
+  }
+  Fail(ErrorKind::kNotSupported, reference.name.position(), "Cannot change the rows of '{}', which is a {}",
+       fmt::to_string(fmt::join(NameOf(request), ".")),
+       std::holds_alternative<ViewDefinition>(resolved) ? "view" : "system table");
+}
+
+Source ScanTable(const Target& target, bool row_ids, Context& context) {
+  const auto name = std::make_shared<const std::vector<std::string>>(target.name);
+  TableScan scan{target.table};
+  std::vector<Column> columns;
+  std::vector<Field> fields;
+  const auto add = [&](int field_id, Type type) {
+    scan.fields.push_back(field_id);
+    return columns.emplace_back(context.NewColumn(std::move(type)));
+  };
+  for (const iceberg::Field& field : target.table->schema.fields()) {
+    fields.push_back({Lower(field.name), add(field.id, FromIceberg(field.type)), name});
+  }
+  if (target.table->schema.FindColumn("$path") == nullptr) {
+    fields.push_back({"$path", add(TableScan::kPath, Type::Varchar()), name, true});
+  }
+  if (row_ids) {
+    add(TableScan::kFile, {TypeKind::kBigint});
+    add(TableScan::kPosition, {TypeKind::kBigint});
+  }
+  return {MakeRelation(std::move(columns), std::move(scan)), std::move(fields)};
+}
+
+Version EvaluateVersion(const sql::VersionClause& clause, Context& context) {
+  const Position position = clause.value->position;
+  const ExpressionPtr value = AnalyzeVersionValue(clause, context);
+  if (clause.kind == sql::VersionClause::Kind::kTimestamp) {
+    return {EvaluateTime(value, position, context), clause.before};
+  }
+  if (IsText(value->type)) {
+    return {Version::Ref{EvaluateVersionValue(*value, position, context).bytes()}, clause.before};
+  }
+  if (!CanCoerce(value->type, {TypeKind::kBigint})) {
+    Fail(ErrorKind::kTypeMismatch, position, "The version to read must be a snapshot id or the name of a branch or tag, not {}",
+         value->type.ToString());
+  }
+  return {Version::SnapshotId{EvaluateVersionValue(*value, position, context).integer()}, clause.before};
+}
+
+}  // namespace varve::analyzer

@@ -1,0 +1,34 @@
+#pragma once
+
+// What a FROM clause or a change reads: tables at their versions, views, named queries and files.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analyzer/context.h"
+#include "analyzer/environment.h"
+#include "analyzer/scope.h"
+#include "sql/query.h"
+
+namespace varve::analyzer {
+
+Source AnalyzeTable(const sql::TableReference& reference, Context& context);
+
+Source AnalyzeTableFunction(const sql::TableFunction& function, Context& context);
+
+/// The table that a statement changes.
+struct Target {
+  std::shared_ptr<const table::TableVersion> table;
+  /// Catalog, schema and table.
+  std::vector<std::string> name;
+};
+
+Target ResolveTarget(const sql::TableReference& reference, Access access, Context& context);
+
+/// The schema's columns in order, then "$path"; with `row_ids`, the relation ends with kFile and kPosition.
+Source ScanTable(const Target& target, bool row_ids, Context& context);
+
+Version EvaluateVersion(const sql::VersionClause& clause, Context& context);
+
+}  // namespace varve::analyzer

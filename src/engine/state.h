@@ -61,6 +61,9 @@ struct Connection::State {
   /// Starts a statement, for the caller to stream or complete.
   duckdb::unique_ptr<duckdb::QueryResult> Submit(duckdb::unique_ptr<duckdb::SQLStatement> statement);
 
+  /// Stops the query whose rows are still being streamed, if there is one.
+  void EndQuery();
+
   void Cancel();
   void ThrowIfCanceled() const;
   std::optional<double> Progress() const;

@@ -13,6 +13,8 @@
 
 #include <duckdb/common/types/value.hpp>
 #include <duckdb/common/types/vector.hpp>
+#include <string>
+#include <string_view>
 
 #include "analyzer/type.h"
 #include "base/value.h"
@@ -21,18 +23,27 @@ namespace varve::engine {
 
 duckdb::LogicalType ToLogicalType(const analyzer::Type& type);
 
-/// Whether this is the HUGEINT of a time or timestamp that carries its zone, which comparisons must leave out.
-bool CarriesZone(const duckdb::LogicalType& type);
-
 inline Int128 ToInt128(duckdb::hugeint_t value) { return (Int128{value.upper} << 64) | value.lower; }
 inline duckdb::hugeint_t ToHugeint(Int128 value) {
   return {static_cast<int64_t>(value >> 64), static_cast<uint64_t>(value)};
 }
 
+/// DuckDB holds a UUID as a number that sorts as its 16 bytes do.
+std::string UuidBytes(duckdb::hugeint_t uuid);
+duckdb::hugeint_t UuidFromBytes(std::string_view bytes);
+
 duckdb::Value ToDuckValue(const Value& value, const duckdb::LogicalType& type);
 Value FromDuckValue(const duckdb::Value& value);
 
-/// `vector` and all its children must be flat or constant, as Vector::Flatten leaves them.
+/// Where a row of a flat, constant or dictionary vector is held.
+struct Cell {
+  const duckdb::Vector& vector;
+  size_t index;
+
+  bool IsNull() const { return !vector.Buffer().GetValidityMask().RowIsValid(index); }
+};
+Cell Locate(const duckdb::Vector& vector, size_t row);
+
 Value ReadValue(const duckdb::Vector& vector, size_t row);
 
 /// Sets a row of a flat vector. The caller sets the vector's size; lists grow their children themselves.

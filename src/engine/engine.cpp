@@ -1,0 +1,56 @@
+#include "engine/engine.h"
+
+#include <duckdb/main/extension_helper.hpp>
+
+#include "engine/errors.h"
+#include "engine/lower/embedding.h"
+#include "engine/state.h"
+
+namespace varve::engine {
+namespace {
+
+/// Deep enough for any statement that the parser takes, each level of which can lower to several.
+constexpr uint64_t kMaxTreeDepth = 20'000;
+
+std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
+  duckdb::DBConfig config;
+  config.options.load_extensions = false;
+  config.options.temporary_directory = options.spill_directory;
+  config.options.use_temporary_directory = !options.spill_directory.empty();
+  if (options.memory_limit != 0) {
+    config.options.maximum_memory = options.memory_limit;
+  }
+  for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
+    config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
+  }
+  config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(kMaxTreeDepth));
+
+  auto database = std::make_shared<duckdb::DuckDB>(nullptr, &config);
+  // These are parts of the library itself. The others are not needed, and take time to set up.
+  for (const char* part : {"core_functions", "parquet", "json"}) {
+    duckdb::ExtensionHelper::LoadExtension(*database, part);
+  }
+  RegisterEmbedding(*database->instance);
+  return database;
+}
+
+}  // namespace
+
+Engine::State::State(const EngineOptions& options)
+    : options(options), database_(std::async(std::launch::async, StartDuckDb, options)) {}
+
+duckdb::DatabaseInstance& Engine::State::database() { return *database_.get()->instance; }
+
+void Engine::State::RegisterOnce(const std::string& name, const std::function<void(duckdb::DatabaseInstance&)>& add) {
+  const std::scoped_lock lock(mutex_);
+  if (!registered_.contains(name)) {
+    add(database());
+    registered_.insert(name);
+  }
+}
+
+Engine::Engine(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
+
+Engine::~Engine() = default;
+
+}  // namespace varve::engine

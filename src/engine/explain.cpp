@@ -1,0 +1,155 @@
+#include "engine/explain.h"
+
+#include <duckdb/execution/physical_plan_generator.hpp>
+#include <duckdb/main/profiler/profiling_node.hpp>
+#include <duckdb/main/query_profiler.hpp>
+#include <duckdb/optimizer/optimizer.hpp>
+#include <duckdb/parser/statement/explain_statement.hpp>
+#include <duckdb/planner/planner.hpp>
+
+#include "base/text.h"
+#include "engine/lower/expressions.h"
+#include "engine/state.h"
+
+namespace varve::engine {
+namespace {
+
+using Details = duckdb::InsertionOrderPreservingMap<std::string>;
+using Operator = duckdb::PhysicalOperatorType;
+
+/// Nothing for an operator that only moves columns about.
+std::string_view NameOf(Operator type) {
+  switch (type) {
+    case Operator::TABLE_SCAN:
+      return "Scan";
+    case Operator::DUMMY_SCAN:
+    case Operator::EXPRESSION_SCAN:
+    case Operator::COLUMN_DATA_SCAN:
+    case Operator::CHUNK_SCAN:
+      return "Values";
+    case Operator::EMPTY_RESULT:
+      return "NoRows";
+    case Operator::FILTER:
+      return "Filter";
+    case Operator::UNGROUPED_AGGREGATE:
+    case Operator::HASH_GROUP_BY:
+    case Operator::PERFECT_HASH_GROUP_BY:
+    case Operator::PARTITIONED_AGGREGATE:
+      return "Aggregate";
+    case Operator::HASH_JOIN:
+      return "HashJoin";
+    case Operator::PIECEWISE_MERGE_JOIN:
+    case Operator::IE_JOIN:
+      return "RangeJoin";
+    case Operator::NESTED_LOOP_JOIN:
+    case Operator::BLOCKWISE_NL_JOIN:
+      return "NestedLoopJoin";
+    case Operator::CROSS_PRODUCT:
+      return "CrossJoin";
+    case Operator::LEFT_DELIM_JOIN:
+    case Operator::RIGHT_DELIM_JOIN:
+      return "CorrelatedJoin";
+    case Operator::DELIM_SCAN:
+      return "CorrelatedValues";
+    case Operator::ORDER_BY:
+      return "Sort";
+    case Operator::TOP_N:
+      return "TopN";
+    case Operator::LIMIT:
+    case Operator::STREAMING_LIMIT:
+      return "Limit";
+    case Operator::WINDOW:
+    case Operator::STREAMING_WINDOW:
+      return "Window";
+    case Operator::UNNEST:
+      return "Unnest";
+    case Operator::UNION:
+      return "Union";
+    case Operator::CTE:
+    case Operator::RECURSIVE_CTE:
+      return "With";
+    case Operator::CTE_SCAN:
+    case Operator::RECURSIVE_CTE_SCAN:
+      return "WithScan";
+    default:
+      return {};
+  }
+}
+
+/// Details that speak of the query. The others name columns by position, or the executor's own functions.
+bool IsShown(std::string_view key) {
+  constexpr std::array<std::string_view, 10> kShown{"Table",      "Snapshot",  "Files",      "Projections", "Filters",
+                                                    "Expression", "Join Type", "Conditions", "Condition",   "Top"};
+  return std::ranges::find(kShown, key) != kShown.end();
+}
+
+std::string Label(std::string_view key) {
+  return key == "Projections" ? "columns" : (key == "Expression" ? "condition" : Lower(key));
+}
+
+/// Writes the operator's lines, and gives the depth of its children.
+size_t Describe(Operator type, const Details& details, std::string_view figures, size_t depth, std::string& out) {
+  const std::string_view name = NameOf(type);
+  if (name.empty()) {
+    return depth;
+  }
+  const std::string indent(2 * depth, ' ');
+  out += fmt::format("{}{}  ({})\n", indent, name, figures);
+  for (const auto& [key, value] : details) {
+    const std::string_view plain_key = key == "__expression__" ? "Expression" : std::string_view(key);
+    if (IsShown(plain_key) && !value.empty() && (plain_key != "Projections" || type == Operator::TABLE_SCAN)) {
+      const std::string_view separator = plain_key == "Projections" ? ", " : " AND ";
+      out += fmt::format("{}  | {}: {}\n", indent, Label(plain_key),
+                         duckdb::StringUtil::Replace(value, "\n", std::string(separator)));
+    }
+  }
+  return depth + 1;
+}
+
+void DescribePlan(const duckdb::PhysicalOperator& node, size_t depth, std::string& out) {
+  depth = Describe(node.type, node.ParamsToString(), fmt::format("about {} rows", node.estimated_cardinality), depth, out);
+  for (const duckdb::PhysicalOperator& child : node.GetChildren()) {
+    DescribePlan(child, depth, out);
+  }
+}
+
+void DescribeProfile(duckdb::ProfilingNode& node, size_t depth, std::string& out) {
+  const duckdb::OperatorMetrics& metrics = node.GetOperatorMetrics();
+  const std::string figures = fmt::format("{} rows, {:.2f} ms", metrics.elements_returned, metrics.time * 1000);
+  depth = Describe(metrics.operator_type, metrics.GetExtraInfo(), figures, depth, out);
+  for (size_t i = 0; i < node.GetChildCount(); ++i) {
+    DescribeProfile(*node.GetChild(i), depth, out);
+  }
+}
+
+}  // namespace
+
+std::string ExplainPlan(Connection::State& connection, const analyzer::Relation& relation) {
+  auto statement = ToStatement(connection.Lower(relation));
+  duckdb::ClientContext& client = connection.client();
+  std::string text;
+  client.RunFunctionInTransaction([&] {
+    duckdb::Planner planner(client);
+    planner.CreatePlan(std::move(statement));
+    auto optimized = duckdb::Optimizer(*planner.binder, client).Optimize(std::move(planner.plan));
+    duckdb::PhysicalPlanGenerator generator(client);
+    DescribePlan(generator.Plan(std::move(optimized))->Root(), 0, text);
+  });
+  return text;
+}
+
+std::string ExplainAnalyze(Connection::State& connection, const analyzer::Relation& relation) {
+  const auto start = std::chrono::steady_clock::now();
+  connection.Execute(duckdb::make_uniq<duckdb::ExplainStatement>(ToStatement(connection.Lower(relation)),
+                                                                 duckdb::ExplainType::EXPLAIN_ANALYZE));
+  const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
+  std::string text = fmt::format("Total time: {:.2f} ms\n", elapsed.count());
+  duckdb::QueryProfiler::Get(connection.client()).GetRootUnderLock([&](duckdb::optional_ptr<duckdb::ProfilingNode> root) {
+    if (root) {
+      DescribeProfile(*root, 0, text);
+    }
+  });
+  return text;
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,317 @@
+#include "engine/functions/comparison.h"
+
+#include <cmath>
+#include <duckdb/planner/expression/bound_comparison_expression.hpp>
+#include <limits>
+
+#include "base/error.h"
+#include "engine/functions/bound.h"
+#include "engine/value_text.h"
+
+namespace varve::engine {
+namespace {
+
+using analyzer::Comparison;
+using analyzer::Type;
+using analyzer::TypeKind;
+using duckdb::ExpressionType;
+using Items = std::vector<Value>;
+
+const Type kBoolean{TypeKind::kBoolean};
+constexpr Int128 kZoneBits = 0xFFFF;
+
+bool IsNested(const Type& type) { return !type.children.empty(); }
+
+bool IsNan(const Value& value) { return std::holds_alternative<double>(value) && std::isnan(value.floating()); }
+
+bool CarriesZone(const Type& type) {
+  return (type.kind == TypeKind::kTimeWithZone || type.kind == TypeKind::kTimestampWithZone) && type.IsWide();
+}
+
+/// The type of the item at `index` of an array, a map or a row.
+const Type& ItemType(const Type& type, size_t index) { return type.children[index % type.children.size()]; }
+
+Items SortedByKey(const Type& map, const Items& items) {
+  std::vector<const Value*> keys;
+  for (size_t i = 0; i < items.size(); i += 2) {
+    keys.push_back(&items[i]);
+  }
+  std::ranges::sort(keys, [&](const Value* a, const Value* b) { return Order(map.children[0], *a, *b) < 0; });
+  Items sorted;
+  sorted.reserve(items.size());
+  for (const Value* key : keys) {
+    sorted.insert(sorted.end(), key, key + 2);
+  }
+  return sorted;
+}
+
+std::weak_ordering OrderOfItems(const Type& type, const Items& left, const Items& right) {
+  for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
+    if (const auto order = Order(ItemType(type, i), left[i], right[i]); order != 0) {
+      return order;
+    }
+  }
+  return left.size() <=> right.size();
+}
+
+std::optional<bool> EqualItems(const Type& type, const Items& left, const Items& right) {
+  if (left.size() != right.size()) {
+    return false;
+  }
+  std::optional<bool> result = true;
+  for (size_t i = 0; i < left.size(); ++i) {
+    const std::optional<bool> equal = Equal(ItemType(type, i), left[i], right[i]);
+    if (equal == false) {
+      return false;
+    }
+    if (!equal) {
+      result.reset();
+    }
+  }
+  return result;
+}
+
+/// The order of `<`, which does not place NaN, and refuses to place a NULL inside an array or a row.
+std::partial_ordering OrderOfOperators(const Type& type, const Value& left, const Value& right) {
+  if (!IsNested(type)) {
+    return IsNan(left) || IsNan(right) ? std::partial_ordering::unordered : Order(type, left, right);
+  }
+  const Items& a = left.items();
+  const Items& b = right.items();
+  for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    if (a[i].is_null() || b[i].is_null()) {
+      Fail(ErrorKind::kNotSupported, "{}",
+           type.kind == TypeKind::kArray ? "ARRAY comparison not supported for arrays with null elements"
+                                         : "ROW comparison not supported for fields with null elements");
+    }
+    if (const auto order = OrderOfOperators(ItemType(type, i), a[i], b[i]); order != 0) {
+      return order;
+    }
+  }
+  return a.size() <=> b.size();
+}
+
+Value KeyOf(const Type& type, const Value& value) {
+  if (value.is_null() || !NeedsKey(type)) {
+    return value;
+  }
+  if (!IsNested(type)) {
+    return value.unscaled() & ~kZoneBits;
+  }
+  Items items = type.kind == TypeKind::kMap ? SortedByKey(type, value.items()) : value.items();
+  for (size_t i = 0; i < items.size(); ++i) {
+    items[i] = KeyOf(ItemType(type, i), items[i]);
+  }
+  return items;
+}
+
+bool IsOrdering(Comparison comparison) {
+  return comparison != Comparison::kEqual && comparison != Comparison::kNotEqual && comparison != Comparison::kDistinct;
+}
+
+Term Native(Builder& builder, Comparison comparison, Term left, Term right) {
+  const auto key = IsOrdering(comparison) ? SortingKey : GroupingKey;
+  return {kBoolean, duckdb::BoundComparisonExpression::Create(ComparisonOperator(comparison),
+                                                              ToBound(key(builder, std::move(left))),
+                                                              ToBound(key(builder, std::move(right))))};
+}
+
+/// Trino's answer for any type, but opaque to the optimizer.
+Term ByKernel(Builder& builder, Comparison comparison, Term left, Term right) {
+  static const Kernel equal([](const CallSite& site) {
+    return [&type = site.arguments[0]](const Value& a, const Value& b) { return Equal(type, a, b); };
+  });
+  static const Kernel less([](const CallSite& site) {
+    return [&type = site.arguments[0]](const Value& a, const Value& b) { return OrderOfOperators(type, a, b) < 0; };
+  });
+  static const Kernel at_most([](const CallSite& site) {
+    return [&type = site.arguments[0]](const Value& a, const Value& b) { return OrderOfOperators(type, a, b) <= 0; };
+  });
+  if (comparison == Comparison::kGreater || comparison == Comparison::kGreaterOrEqual) {
+    std::swap(left, right);
+  }
+  Terms operands = TermsOf(std::move(left), std::move(right));
+  if (comparison == Comparison::kLess || comparison == Comparison::kGreater) {
+    return builder.Apply("less", less, kBoolean, std::move(operands));
+  }
+  if (IsOrdering(comparison)) {
+    return builder.Apply("less_or_equal", at_most, kBoolean, std::move(operands));
+  }
+  Term result = builder.Apply("equal", equal.NeverFails(), kBoolean, std::move(operands));
+  return comparison == Comparison::kEqual ? std::move(result) : builder.Not(std::move(result));
+}
+
+bool CanRepeat(const Term& term) { return term.constant() != nullptr || !term.expression()->IsVolatile(); }
+
+bool MayBeNan(const Term& term) { return term.constant() == nullptr || IsNan(*term.constant()); }
+
+/// DuckDB puts NaN above infinity and equal to itself. So its answer is right unless the side that is claimed to be the
+/// greater one is NaN, and a second plain comparison, which can reach the scan too, rules that out.
+Term CompareFloating(Builder& builder, Comparison comparison, Term left, Term right) {
+  const bool right_is_greater = comparison == Comparison::kLess || comparison == Comparison::kLessOrEqual;
+  const Term& greater = right_is_greater ? right : left;
+  const Term& other = right_is_greater ? left : right;
+  if (!MayBeNan(greater) || (!IsOrdering(comparison) && !MayBeNan(other))) {
+    return Native(builder, comparison, std::move(left), std::move(right));
+  }
+  if (!CanRepeat(left) || !CanRepeat(right) || comparison == Comparison::kNotEqual) {
+    return ByKernel(builder, comparison, std::move(left), std::move(right));
+  }
+  Term infinity(left.type(), Value(std::numeric_limits<double>::infinity()));
+  Term guard = Native(builder, Comparison::kLessOrEqual, greater, std::move(infinity));
+  if (other.constant() == nullptr || other.constant()->is_null()) {
+    guard = builder.Or(TermsOf(std::move(guard), builder.IsNull(other)));
+  }
+  return builder.And(TermsOf(Native(builder, comparison, std::move(left), std::move(right)), std::move(guard)));
+}
+
+}  // namespace
+
+std::optional<bool> Equal(const Type& type, const Value& left, const Value& right) {
+  if (left.is_null() || right.is_null()) {
+    return std::nullopt;
+  }
+  if (type.kind == TypeKind::kMap) {
+    return EqualItems(type, SortedByKey(type, left.items()), SortedByKey(type, right.items()));
+  }
+  return IsNested(type) ? EqualItems(type, left.items(), right.items()) : OrderOfOperators(type, left, right) == 0;
+}
+
+std::weak_ordering Order(const Type& type, const Value& left, const Value& right) {
+  if (left.is_null() || right.is_null()) {
+    return left.is_null() <=> right.is_null();
+  }
+  if (const auto* integer = std::get_if<int64_t>(&left)) {
+    return *integer <=> right.integer();
+  }
+  if (const auto* bytes = std::get_if<std::string>(&left)) {
+    return type.kind == TypeKind::kChar ? Padded(*bytes, type.precision) <=> Padded(right.bytes(), type.precision)
+                                        : *bytes <=> right.bytes();
+  }
+  if (const auto* number = std::get_if<double>(&left)) {
+    return IsNan(left) || IsNan(right) ? IsNan(left) <=> IsNan(right) : std::weak_order(*number, right.floating());
+  }
+  if (const auto* wide = std::get_if<Int128>(&left)) {
+    return CarriesZone(type) ? (*wide & ~kZoneBits) <=> (right.unscaled() & ~kZoneBits) : *wide <=> right.unscaled();
+  }
+  if (const auto* boolean = std::get_if<bool>(&left)) {
+    return *boolean <=> right.boolean();
+  }
+  return type.kind == TypeKind::kMap
+             ? OrderOfItems(type, SortedByKey(type, left.items()), SortedByKey(type, right.items()))
+             : OrderOfItems(type, left.items(), right.items());
+}
+
+const Value& Extreme(const Type& type, std::span<const Value> values, bool greatest) {
+  const Value* best = &values.front();
+  for (const Value& value : values.subspan(1)) {
+    const auto order = OrderOfOperators(type, value, *best);
+    if (IsNan(*best) || (greatest ? order > 0 : order < 0)) {
+      best = &value;
+    }
+  }
+  return *best;
+}
+
+bool ContainsNull(const Value& value) {
+  const auto* items = std::get_if<Items>(&value);
+  return value.is_null() || (items != nullptr && std::ranges::any_of(*items, ContainsNull));
+}
+
+std::pair<size_t, bool> ValueIndex::Add(const Value& value) {
+  const auto [entry, added] = numbers_.try_emplace(&value, numbers_.size());
+  return {entry->second, added};
+}
+
+std::optional<size_t> ValueIndex::Find(const Value& value) const {
+  const auto entry = numbers_.find(&value);
+  return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
+}
+
+bool NeedsKey(const Type& type) {
+  return CarriesZone(type) || type.kind == TypeKind::kMap || std::ranges::any_of(type.children, NeedsKey);
+}
+
+Term GroupingKey(Builder& builder, Term term) {
+  if (!NeedsKey(term.type())) {
+    return term;
+  }
+  static const Kernel instant([](Int128 packed) { return packed & ~kZoneBits; });
+  static const Kernel nested([](const CallSite& site) {
+    return [&site](const Value& value) { return KeyOf(site.result, value); };
+  });
+  const Type type = term.type();
+  return builder.Apply("key", (IsNested(type) ? nested : instant).NeverFails(), type, TermsOf(std::move(term)));
+}
+
+Term SortingKey(Builder& builder, Term term) {
+  if (term.type().kind != TypeKind::kChar) {
+    return GroupingKey(builder, std::move(term));
+  }
+  static const Kernel padded([](const CallSite& site) {
+    return [length = site.arguments[0].precision](std::string_view text) { return Padded(text, length); };
+  });
+  return builder.Apply("padded", padded.NeverFails(), Type::Varchar(), TermsOf(std::move(term)));
+}
+
+Term InList(Builder& builder, Terms terms) {
+  const Type type = terms[0].type();
+  if (IsNested(type) || (IsFloating(type) && std::any_of(terms.begin() + 1, terms.end(), MayBeNan))) {
+    static const Kernel in([](const CallSite& site) {
+      return [&type = site.arguments[0]](const Value& value, std::span<const Value> list) {
+        std::optional<bool> found = false;
+        for (size_t i = 0; i < list.size() && found != true; ++i) {
+          if (const std::optional<bool> equal = Equal(type, value, list[i]); equal != false) {
+            found = equal;
+          }
+        }
+        return found;
+      };
+    });
+    return builder.Apply("in", in.NeverFails(), kBoolean, std::move(terms));
+  }
+  for (Term& term : terms) {
+    term = GroupingKey(builder, std::move(term));
+  }
+  return MakeOperator(ExpressionType::COMPARE_IN, kBoolean, std::move(terms));
+}
+
+Term Builder::Compare(Comparison comparison, Term left, Term right) {
+  if (comparison != Comparison::kDistinct && IsNested(left.type())) {
+    return ByKernel(*this, comparison, std::move(left), std::move(right));
+  }
+  if (comparison != Comparison::kDistinct && IsFloating(left.type())) {
+    return CompareFloating(*this, comparison, std::move(left), std::move(right));
+  }
+  return Native(*this, comparison, std::move(left), std::move(right));
+}
+
+Term CompareToFilter(Builder& builder, Comparison comparison, Term left, Term right) {
+  if (comparison != Comparison::kEqual || !IsNested(left.type()) || !CanRepeat(left) || !CanRepeat(right)) {
+    return builder.Compare(comparison, std::move(left), std::move(right));
+  }
+  Term hashable = Native(builder, comparison, left, right);
+  return builder.And(TermsOf(std::move(hashable), builder.Compare(comparison, std::move(left), std::move(right))));
+}
+
+ExpressionType ComparisonOperator(Comparison comparison) {
+  switch (comparison) {
+    case Comparison::kEqual:
+      return ExpressionType::COMPARE_EQUAL;
+    case Comparison::kNotEqual:
+      return ExpressionType::COMPARE_NOTEQUAL;
+    case Comparison::kLess:
+      return ExpressionType::COMPARE_LESSTHAN;
+    case Comparison::kLessOrEqual:
+      return ExpressionType::COMPARE_LESSTHANOREQUALTO;
+    case Comparison::kGreater:
+      return ExpressionType::COMPARE_GREATERTHAN;
+    case Comparison::kGreaterOrEqual:
+      return ExpressionType::COMPARE_GREATERTHANOREQUALTO;
+    case Comparison::kDistinct:
+      return ExpressionType::COMPARE_DISTINCT_FROM;
+  }
+  Bug("a comparison has a kind");
+}
+
+}  // namespace varve::engine

@@ -82,11 +82,9 @@ void ReadFields(duckdb::ClientContext& client, const table::Table& table, const 
 
 table::Weighed<PositionsByPath> ReadPositions(duckdb::ClientContext& client, const table::Table& table,
                                               const table::FileRef& file) {
-  const Field fields[] = {{iceberg::kDeleteFilePathId, "file_path", {iceberg::TypeId::kString}},
-                          {iceberg::kDeletePositionId, "pos", {iceberg::TypeId::kLong}}};
   auto result = std::make_shared<PositionsByPath>();
   PositionsByPath::value_type* current = nullptr;
-  ReadFields(client, table, file, fields, [&](duckdb::DataChunk& rows) {
+  ReadFields(client, table, file, PositionDeleteFields(), [&](duckdb::DataChunk& rows) {
     const auto* paths = FlatVector::GetData<duckdb::string_t>(rows.data[0]);
     const auto* positions = FlatVector::GetData<int64_t>(rows.data[1]);
     for (size_t row = 0; row < rows.size(); ++row) {
@@ -204,6 +202,11 @@ table::Weighed<Roaring> MergeDeletes(duckdb::ClientContext& client, const table:
 }
 
 }  // namespace
+
+std::vector<Field> PositionDeleteFields() {
+  return {{iceberg::kDeleteFilePathId, "file_path", {iceberg::TypeId::kString}, true},
+          {iceberg::kDeletePositionId, "pos", {iceberg::TypeId::kLong}, true}};
+}
 
 std::shared_ptr<const Roaring> DeletedRows(duckdb::ClientContext& client, const table::Table& table,
                                            const table::ScanPlan& plan, const table::ScanTask& task) {

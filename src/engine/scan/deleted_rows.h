@@ -3,10 +3,14 @@
 #include <duckdb.hpp>
 #include <memory>
 #include <roaring/roaring.hh>
+#include <vector>
 
 #include "table/scan_plan.h"
 
 namespace varve::engine {
+
+/// The columns of a position delete file.
+std::vector<iceberg::Field> PositionDeleteFields();
 
 /// The positions in the task's data file of the rows that its position and equality deletes remove, or null if it has
 /// no delete files. The result is cached, so equality deletes too cost nothing after the first scan.

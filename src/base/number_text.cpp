@@ -181,12 +181,12 @@ void AppendScientific(std::string& out, double value) {
 ShortestDigits ShortestDigitsOf(double value) { return Shortest(value); }
 ShortestDigits ShortestDigitsOf(float value) { return Shortest(value); }
 
-std::optional<int64_t> ParseInteger(std::string_view text) {
+std::optional<int64_t> ParseInteger(std::string_view text, int radix) {
   if (text.starts_with('+') && !text.starts_with("+-")) {
     text.remove_prefix(1);
   }
   int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, radix);
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 

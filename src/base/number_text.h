@@ -35,7 +35,7 @@ ShortestDigits ShortestDigitsOf(double value);
 ShortestDigits ShortestDigitsOf(float value);
 
 /// An optional sign and digits. Nothing if malformed or out of range.
-std::optional<int64_t> ParseInteger(std::string_view text);
+std::optional<int64_t> ParseInteger(std::string_view text, int radix = 10);
 
 /// As Java reads them, with surrounding white space, `NaN` and `Infinity`. Too large a number gives an infinity.
 std::optional<double> ParseDouble(std::string_view text);

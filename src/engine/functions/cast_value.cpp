@@ -1,0 +1,279 @@
+#include "engine/functions/cast_value.h"
+
+#include <cmath>
+#include <unordered_set>
+
+#include "base/ids.h"
+#include "base/number_text.h"
+#include "base/text.h"
+#include "engine/functions/code_points.h"
+#include "engine/functions/moments.h"
+#include "engine/value_text.h"
+
+namespace varve::engine {
+namespace {
+
+using analyzer::Type;
+using enum analyzer::TypeKind;
+
+constexpr int kShortDecimalDigits = 18;
+
+[[noreturn]] void FailCast(std::string_view shown, const Type& to, ErrorKind kind = ErrorKind::kInvalidCastArgument) {
+  constexpr int kLongestShown = 200;
+  Fail(kind, "Cannot cast '{}' to {}", FirstCodePoints(shown, kLongestShown), to.ToString());
+}
+
+bool FitsInteger(Int128 value, const Type& type) {
+  const Int128 limit = Int128{1} << (BitsOf(type) - 1);
+  return value >= -limit && value < limit;
+}
+
+Value Narrowed(Int128 value, const Type& type) {
+  return type.kind == kDecimal || type.IsWide() ? Value(value) : Value(static_cast<int64_t>(value));
+}
+
+template <typename T>
+Value OrNull(std::optional<T> value) {
+  return value ? Value(*std::move(value)) : Value();
+}
+
+Value ParseBoolean(std::string_view text) {
+  if (text == "1" || EqualsIgnoreCase(text, "t") || EqualsIgnoreCase(text, "true")) {
+    return true;
+  }
+  return text == "0" || EqualsIgnoreCase(text, "f") || EqualsIgnoreCase(text, "false") ? Value(false) : Value();
+}
+
+Value ParseMoment(std::string_view text, const Type& to, const CastContext& context) {
+  const auto parsed = IsTime(to) ? ParseTime(to.kind == kTime ? text : Trim(text)) : ParseTimestamp(Trim(text));
+  if (!parsed || (to.kind == kTime && parsed->zone)) {
+    return {};
+  }
+  const TimeZone fallback = IsTime(to) ? WithFixedOffset(context.now).zone : context.now.zone;
+  return Narrowed(MomentCodec(to).Pack(IsZoned(to) ? parsed->In(fallback) : parsed->local), to);
+}
+
+/// Trino casts a real with at most seven digits.
+void AppendScientificReal(std::string& out, double value) {
+  AppendScientific(out, std::isfinite(value) ? ParseDouble(fmt::format("{:.6e}", value)).value() : value);
+}
+
+std::string CastBetweenTexts(const std::string& text, const Type& from, const Type& to, bool storing) {
+  const std::string_view kept = FirstCodePoints(text, to.precision);
+  if (storing && WithoutTrailingSpaces(text).size() > kept.size()) {
+    Fail(ErrorKind::kInvalidCastArgument, "Text of {} characters is too long for {}", CountCodePoints(text),
+         to.ToString());
+  }
+  if (to.kind == kChar) {
+    return std::string(WithoutTrailingSpaces(kept));
+  }
+  return from.kind == kChar ? Padded(kept, std::min(from.precision, to.precision)) : std::string(kept);
+}
+
+/// Among varbinary, uuid and ipaddress.
+std::string CastBytes(const std::string& bytes, const Type& to) {
+  if (to.kind == kIpAddress && bytes.size() == 4) {
+    return std::string(10, '\0') + "\xFF\xFF" + bytes;
+  }
+  if (to.kind != kVarbinary && bytes.size() != 16) {
+    Fail(ErrorKind::kInvalidCastArgument, "Cannot cast {} bytes to {}", bytes.size(), to.ToString());
+  }
+  return bytes;
+}
+
+Value CastNumber(const Value& value, const Type& from, const Type& to) {
+  if (to.kind == kBoolean) {
+    return IsFloating(from) ? value.floating() != 0 : WidenedOf(value) != 0;
+  }
+  if (IsFloating(from)) {
+    if (IsFloating(to)) {
+      return to.kind == kReal ? static_cast<float>(value.floating()) : value.floating();
+    }
+    return Narrowed(CastFloatingToExact(value.floating(), from, to), to);
+  }
+  if (IsFloating(to)) {
+    return CastExactToFloating(WidenedOf(value), from, to);
+  }
+  return Narrowed(CastExact(WidenedOf(value), from, to), to);
+}
+
+/// An array's, a map's or a row's items take their types from the children in turn.
+Value CastItems(const std::vector<Value>& items, const Type& from, const Type& to, const CastContext& context) {
+  std::vector<Value> cast;
+  cast.reserve(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    const size_t child = i % to.children.size();
+    cast.push_back(CastValue(items[i], from.children[child], to.children[child], context));
+  }
+  if (to.kind == kMap) {
+    RequireDistinctKeys(cast, to.children[0], ErrorKind::kInvalidCastArgument);
+  }
+  return cast;
+}
+
+}  // namespace
+
+int BitsOf(const Type& integer) { return 8 << (std::to_underlying(integer.kind) - std::to_underlying(kTinyint)); }
+
+Int128 WidenedOf(const Value& value) {
+  return std::holds_alternative<Int128>(value) ? value.unscaled() : value.integer();
+}
+
+CastContext::CastContext(const StatementContext& statement, bool storing)
+    : now(Moment::FromMicros(statement.start_micros, SessionZone(statement))), storing(storing) {}
+
+Value CastValue(const Value& value, const Type& from, const Type& to, const CastContext& context) {
+  if (value.is_null() || from == to) {
+    return value;
+  }
+  if (IsText(from)) {
+    return IsText(to) ? CastBetweenTexts(value.bytes(), from, to, context.storing)
+                      : CastText(value.bytes(), to, context);
+  }
+  if (IsText(to)) {
+    std::string text;
+    CastToText(value, from, to, text);
+    return text;
+  }
+  if (from.kind == kBoolean) {
+    return CastNumber(int64_t{value.boolean()}, {kTinyint}, to);
+  }
+  if (IsExact(from) || IsFloating(from)) {
+    return CastNumber(value, from, to);
+  }
+  if (IsMoment(from)) {
+    return Narrowed(MomentCodec(to).Pack(CastMoment(MomentCodec(from).Unpack(WidenedOf(value)), from, to, context)), to);
+  }
+  return from.children.empty() ? CastBytes(value.bytes(), to) : CastItems(value.items(), from, to, context);
+}
+
+Int128 CastExact(Int128 value, const Type& from, const Type& to) {
+  const auto cast = Rescale(value, from.scale, IsInteger(to) ? kMaxDecimalPrecision : to.precision, to.scale);
+  if (!cast || (IsInteger(to) && !FitsInteger(*cast, to))) [[unlikely]] {
+    FailCast(ToText(from, Narrowed(value, from)), to,
+             IsInteger(from) && IsInteger(to) ? ErrorKind::kNumericValueOutOfRange : ErrorKind::kInvalidCastArgument);
+  }
+  return *cast;
+}
+
+double CastExactToFloating(Int128 value, const Type& from, const Type& to) {
+  if (from.precision > kShortDecimalDigits) {
+    return to.kind == kReal ? DecimalToReal(value, from.scale) : DecimalToDouble(value, from.scale);
+  }
+  // This rounds twice where the digits exceed the significand, and so does Trino.
+  const auto digits = static_cast<int64_t>(value);
+  const auto unit = static_cast<int64_t>(kPowersOfTen[from.scale]);
+  return to.kind == kReal ? static_cast<float>(digits) / static_cast<float>(unit)
+                          : static_cast<double>(digits) / static_cast<double>(unit);
+}
+
+Int128 CastFloatingToExact(double value, const Type& from, const Type& to) {
+  if (IsInteger(to)) {
+    const double rounded = std::round(value);
+    if (std::abs(rounded) <= 0x1p63 && FitsInteger(static_cast<Int128>(rounded), to)) {
+      return static_cast<int64_t>(rounded);
+    }
+    if (to.kind != kBigint && !std::isnan(value)) {
+      FailCast(ToText(from, value), to, ErrorKind::kNumericValueOutOfRange);
+    }
+  } else if (std::isfinite(value)) {
+    const auto [digits, exponent] =
+        from.kind == kReal ? ShortestDigitsOf(static_cast<float>(value)) : ShortestDigitsOf(value);
+    if (const auto unscaled = Rescale(digits, -exponent, to.precision, to.scale)) {
+      return *unscaled;
+    }
+  }
+  FailCast(ToText(from, value), to);
+}
+
+Moment CastMoment(Moment moment, const Type& from, const Type& to, const CastContext& context) {
+  if (IsTime(from) && !IsTime(to)) {
+    const TimeZone zone = IsZoned(from) && IsZoned(to) ? moment.zone : context.now.zone;
+    const int64_t today = Moment{context.now.seconds, 0, zone}.LocalDays();
+    const int64_t local = (today * kSecondsPerDay) + FloorMod(moment.LocalSeconds(), kSecondsPerDay);
+    return Moment::FromLocal(local, moment.picos, IsZoned(to) ? zone : TimeZone());
+  }
+  if (!IsZoned(to)) {
+    return {moment.LocalSeconds(), moment.picos};
+  }
+  if (!IsZoned(from)) {
+    moment = Moment::FromLocal(moment.seconds, moment.picos, (IsTime(from) ? WithFixedOffset(context.now) : context.now).zone);
+  }
+  return IsTime(to) ? WithFixedOffset(moment) : moment;
+}
+
+Value TryCastText(std::string_view text, const Type& to, const CastContext& context) {
+  if (IsInteger(to)) {
+    const auto number = ParseInteger(text);
+    return number && FitsInteger(*number, to) ? Value(*number) : Value();
+  }
+  switch (to.kind) {
+    case kBoolean:
+      return ParseBoolean(text);
+    case kReal:
+      return OrNull<double>(ParseReal(text));
+    case kDouble:
+      return OrNull(ParseDouble(text));
+    case kDecimal:
+      return OrNull(ParseDecimal(text, to.precision, to.scale));
+    case kVarbinary:
+      return std::string(text);
+    case kUuid:
+      return OrNull(ParseUuid(text));
+    case kIpAddress:
+      return OrNull(ParseIpAddress(text));
+    case kDate:
+      return OrNull(ParseDate(Trim(text)));
+    default:
+      Check(IsMoment(to), "text is cast only to scalars that have a spelling");
+      return ParseMoment(text, to, context);
+  }
+}
+
+Value CastText(std::string_view text, const Type& to, const CastContext& context) {
+  Value value = TryCastText(text, to, context);
+  if (value.is_null()) {
+    FailCast(text, to);
+  }
+  return value;
+}
+
+void CastToText(const Value& value, const Type& from, const Type& to, std::string& out) {
+  out.clear();
+  if (from.kind == kDouble) {
+    AppendScientific(out, value.floating());
+  } else if (from.kind == kReal) {
+    AppendScientificReal(out, value.floating());
+  } else if (from.kind == kDate) {
+    AppendUnsignedDate(out, value.integer());
+  } else {
+    AppendText(from, value, out);
+  }
+  if (std::ssize(out) > to.precision) {
+    Fail(ErrorKind::kInvalidCastArgument, "Value {} cannot be represented as {}", out, to.ToString());
+  }
+}
+
+void AppendUnsignedDate(std::string& out, int64_t days) {
+  const size_t start = out.size();
+  AppendDate(out, days);
+  if (out[start] == '+') {
+    out.erase(start, 1);
+  }
+}
+
+void RequireDistinctKeys(const std::vector<Value>& entries, const Type& key, ErrorKind kind) {
+  std::unordered_set<std::string> seen;
+  for (size_t i = 0; i < entries.size(); i += 2) {
+    if (entries[i].is_null()) {
+      Fail(kind, "A map's key cannot be null");
+    }
+    std::string spelling;
+    AppendJson(key, entries[i], spelling);
+    if (!seen.insert(std::move(spelling)).second) {
+      Fail(kind, "Duplicate map keys ({}) are not allowed", ToText(key, entries[i]));
+    }
+  }
+}
+
+}  // namespace varve::engine

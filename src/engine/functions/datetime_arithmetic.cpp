@@ -1,0 +1,275 @@
+// Adding to, subtracting and truncating dates, times and intervals.
+
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "engine/functions/last_compiled.h"
+#include "engine/functions/moments.h"
+#include "engine/functions/scalar_families.h"
+
+namespace varve::engine {
+namespace {
+
+using analyzer::Type;
+using analyzer::TypeKind;
+
+/// Its length is in milliseconds or else in months.
+struct Unit {
+  std::string_view name;
+  int64_t millis = 0;
+  int months = 0;
+
+  /// Days and longer units follow the local calendar, and shorter ones the passing of time.
+  bool OnCalendar() const { return months > 0 || millis >= kMillisPerDay; }
+};
+
+constexpr std::array<Unit, 9> kUnits{{{"millisecond", 1},
+                                      {"second", 1000},
+                                      {"minute", 60'000},
+                                      {"hour", 3'600'000},
+                                      {"day", kMillisPerDay},
+                                      {"week", 7 * kMillisPerDay},
+                                      {"month", 0, 1},
+                                      {"quarter", 0, 3},
+                                      {"year", 0, 12}}};
+constexpr Unit kMillisecond = kUnits[0];
+constexpr Unit kMonth = kUnits[6];
+
+Unit FindUnit(std::string_view name, const Type& type) {
+  std::string valid;
+  for (const Unit& unit : kUnits) {
+    if (unit.OnCalendar() ? !IsTime(type) : type.kind != TypeKind::kDate) {
+      if (EqualsIgnoreCase(name, unit.name)) {
+        return unit;
+      }
+      valid += (valid.empty() ? "" : ", ") + std::string(unit.name);
+    }
+  }
+  Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not a valid unit for {}. Use one of: {}", name, type.ToString(), valid);
+}
+
+struct UnitReader {
+  const Unit& Read(std::string_view name) {
+    return last.Of(name, [this](std::string_view unit) { return FindUnit(unit, type); });
+  }
+
+  const Type& type;
+  LastCompiled<Unit> last;
+};
+
+/// The moment that shows `local` in the zone of `origin`. Of two such, it is the one with the same offset.
+Moment AtLocal(const Moment& origin, int64_t local, int64_t picos) {
+  const int offset = origin.zone.OffsetAt(origin.seconds);
+  return origin.zone.OffsetAt(local - offset) == offset ? Moment{local - offset, picos, origin.zone}
+                                                        : Moment::FromLocal(local, picos, origin.zone);
+}
+
+Moment Add(Moment moment, const Unit& unit, int64_t count) {
+  if (!unit.OnCalendar()) {
+    int64_t millis = 0;
+    if (__builtin_mul_overflow(count, unit.millis, &millis)) {
+      Fail(ErrorKind::kInvalidFunctionArgument, "Cannot add {} {}s: the result is out of range", count, unit.name);
+    }
+    const int64_t picos = moment.picos + (FloorMod(millis, 1000) * kPicosPerMilli);
+    return {moment.seconds + FloorDiv(millis, 1000) + (picos / kPicosPerSecond), picos % kPicosPerSecond, moment.zone};
+  }
+  if (!std::in_range<int32_t>(count)) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Cannot add {} {}s: the result is out of range", count, unit.name);
+  }
+  const int64_t local = moment.LocalSeconds();
+  const int64_t today = FloorDiv(local, kSecondsPerDay);
+  const int64_t days =
+      unit.months > 0 ? AddMonths(today, count * unit.months) - today : count * (unit.millis / kMillisPerDay);
+  return AtLocal(moment, local + (days * kSecondsPerDay), moment.picos);
+}
+
+Moment Truncate(Moment moment, const Unit& unit) {
+  if (unit.millis == 1) {
+    return {moment.seconds, moment.picos - (moment.picos % kPicosPerMilli), moment.zone};
+  }
+  if (!unit.OnCalendar()) {
+    return {moment.seconds - FloorMod(moment.LocalSeconds(), unit.millis / 1000), 0, moment.zone};
+  }
+  int64_t days = moment.LocalDays();
+  if (unit.months > 0) {
+    const CivilDate date = CivilFromDays(days);
+    days = DaysFromCivil({date.year, date.month - ((date.month - 1) % unit.months), 1});
+  } else if (unit.millis > kMillisPerDay) {
+    days -= DayOfWeek(days) - 1;
+  }
+  return AtLocal(moment, days * kSecondsPerDay, 0);
+}
+
+/// Whole months between two local times in milliseconds, of which `start` is the earlier.
+int64_t MonthsBetween(int64_t start, int64_t end) {
+  const int64_t first_day = FloorDiv(start, kMillisPerDay);
+  const CivilDate first = CivilFromDays(first_day);
+  const CivilDate last = CivilFromDays(FloorDiv(end, kMillisPerDay));
+  const int64_t months = ((last.year - first.year) * 12) + last.month - first.month;
+  return start + ((AddMonths(first_day, months) - first_day) * kMillisPerDay) > end ? months - 1 : months;
+}
+
+/// Whole units, counted on the calendar of the start's zone. Digits finer than milliseconds are ignored.
+int64_t Between(const Moment& start, const Moment& end, const Unit& unit) {
+  const auto millis = [&](const Moment& moment) {
+    const int offset = unit.OnCalendar() ? start.zone.OffsetAt(moment.seconds) : 0;
+    return ((moment.seconds + offset) * 1000) + (moment.picos / kPicosPerMilli);
+  };
+  const int64_t from = millis(start);
+  const int64_t to = millis(end);
+  if (unit.months == 0) {
+    return (to - from) / unit.millis;
+  }
+  return (from <= to ? MonthsBetween(from, to) : -MonthsBetween(to, from)) / unit.months;
+}
+
+Int128 PicosBetween(const Moment& start, const Moment& end) {
+  return (Int128{end.seconds - start.seconds} * kPicosPerSecond) + end.picos - start.picos;
+}
+
+Kernel AddInterval(int sign) {
+  return Kernel([sign](const CallSite& site) {
+    const Unit unit = site.arguments[1].kind == TypeKind::kIntervalYearMonth ? kMonth : kMillisecond;
+    return [=, in = MomentCodec(site.arguments[0]), out = MomentCodec(site.result),
+            whole_days = site.result.kind == TypeKind::kDate && unit.months == 0](Int128 value, int64_t count) {
+      if (whole_days && count % kMillisPerDay != 0) {
+        Fail(ErrorKind::kInvalidFunctionArgument,
+             "Cannot add hours, minutes or seconds to a date. Cast it to a timestamp first");
+      }
+      return out.Pack(Add(in.Unpack(value), unit, sign * count));
+    };
+  });
+}
+
+/// Intervals of months have 32 bits, and no interval is so low that it cannot be negated.
+int64_t CheckedInterval(Int128 count, const Type& type) {
+  const int64_t limit = type.kind == TypeKind::kIntervalYearMonth ? INT32_MAX : INT64_MAX;
+  if (count > limit || count < -limit) {
+    Fail(ErrorKind::kNumericValueOutOfRange, "Value is out of range for {}", type.ToString());
+  }
+  return static_cast<int64_t>(count);
+}
+
+int64_t CheckedInterval(double count, const Type& type) {
+  if (std::isnan(count)) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Cannot multiply or divide an interval by NaN");
+  }
+  return CheckedInterval(static_cast<Int128>(std::clamp(count, -0x1p64, 0x1p64)), type);
+}
+
+/// Declares `left op right`, and if it has a `swapped` rewrite, `right op left` too.
+void AddOperator(FunctionList& list, std::string_view name, std::string_view left, std::string_view right,
+                 std::string_view result, const Kernel& kernel, Rewrite swapped = nullptr) {
+  list.Add(name, FunctionList::Keep(fmt::format("({}, {}) -> {}", left, right, result)), "", kernel);
+  if (swapped != nullptr) {
+    list.Add(name, FunctionList::Keep(fmt::format("({}, {}) -> {}", right, left, result)), "", swapped);
+  }
+}
+
+Kernel MultiplyByInteger() {
+  return Kernel([](const CallSite& site) {
+    return [&site](int64_t count, int64_t factor) { return CheckedInterval(Int128{count} * factor, site.result); };
+  });
+}
+
+Kernel MultiplyByDouble() {
+  return Kernel([](const CallSite& site) {
+    return [&site](int64_t count, double factor) { return CheckedInterval(count * factor, site.result); };
+  });
+}
+
+Term RunSwapped(Invocation& call, const Kernel& kernel) {
+  std::swap(call.arguments[0], call.arguments[1]);
+  return call.Run(kernel);
+}
+
+constexpr std::string_view kDaySecond = "interval day to second";
+constexpr std::string_view kYearMonth = "interval year to month";
+
+void AddIntervalOperators(FunctionList& list, std::string_view type) {
+  AddOperator(list, "$add", type, type, type, Kernel([](const CallSite& site) {
+                return [&site](int64_t a, int64_t b) { return CheckedInterval(Int128{a} + b, site.result); };
+              }));
+  AddOperator(list, "$subtract", type, type, type, Kernel([](const CallSite& site) {
+                return [&site](int64_t a, int64_t b) { return CheckedInterval(Int128{a} - b, site.result); };
+              }));
+  AddOperator(list, "$multiply", type, "bigint", type, MultiplyByInteger(),
+              [](Invocation& call) { return RunSwapped(call, MultiplyByInteger()); });
+  AddOperator(list, "$multiply", type, "double", type, MultiplyByDouble(),
+              [](Invocation& call) { return RunSwapped(call, MultiplyByDouble()); });
+  AddOperator(list, "$divide", type, "double", type, Kernel([](const CallSite& site) {
+                return [&site](int64_t count, double divisor) {
+                  if (divisor == 0) {
+                    Fail(ErrorKind::kInvalidFunctionArgument, "Cannot divide an interval by zero");
+                  }
+                  return CheckedInterval(count / divisor, site.result);
+                };
+              }));
+  list.Add("$negate", FunctionList::Keep(fmt::format("({0}) -> {0}", type)), "", [](int64_t count) { return -count; });
+}
+
+/// `in_millis` is the type with at least three fractional digits.
+void AddMomentOperators(FunctionList& list, std::string_view type, std::string_view in_millis) {
+  const Rewrite swapped = [](Invocation& call) { return RunSwapped(call, AddInterval(1)); };
+  AddOperator(list, "$add", type, kDaySecond, in_millis, AddInterval(1), swapped);
+  AddOperator(list, "$subtract", type, kDaySecond, in_millis, AddInterval(-1));
+  if (!type.starts_with("time(")) {
+    AddOperator(list, "$add", type, kYearMonth, type, AddInterval(1), swapped);
+    AddOperator(list, "$subtract", type, kYearMonth, type, AddInterval(-1));
+  }
+  AddOperator(list, "$subtract", type, type, kDaySecond, Kernel([](const CallSite& site) {
+                return [left = MomentCodec(site.arguments[0]), right = MomentCodec(site.arguments[1])](Int128 a, Int128 b) {
+                  return FloorDiv(PicosBetween(right.Unpack(b), left.Unpack(a)) + (kPicosPerMilli / 2), kPicosPerMilli);
+                };
+              }));
+}
+
+void AddUnitFunctions(FunctionList& list, std::string_view type) {
+  list.Add("date_add", FunctionList::Keep(fmt::format("(varchar, bigint, {0}) -> {0}", type)),
+           "Adds a number of units, such as 'day'", [](const CallSite& site) {
+             return [units = UnitReader(site.result), codec = MomentCodec(site.result)](
+                        std::string_view unit, int64_t count, Int128 value) mutable {
+               return codec.Pack(Add(codec.Unpack(value), units.Read(unit), count));
+             };
+           });
+  list.Add("date_trunc", FunctionList::Keep(fmt::format("(varchar, {0}) -> {0}", type)),
+           "Goes back to the start of a unit, such as 'month'", [](const CallSite& site) {
+             return [units = UnitReader(site.result), codec = MomentCodec(site.result)](std::string_view unit,
+                                                                                        Int128 value) mutable {
+               return codec.Pack(Truncate(codec.Unpack(value), units.Read(unit)));
+             };
+           });
+  list.Add("date_diff", FunctionList::Keep(fmt::format("(varchar, {0}, {0}) -> bigint", type)),
+           "Counts the whole units from the first value to the second", [](const CallSite& site) {
+             return [units = UnitReader(site.arguments[1]), first = MomentCodec(site.arguments[1]),
+                     second = MomentCodec(site.arguments[2]),
+                     is_time = IsTime(site.arguments[1])](std::string_view name, Int128 a, Int128 b) mutable {
+               const Unit& unit = units.Read(name);
+               const Moment start = first.Unpack(a);
+               const Moment end = second.Unpack(b);
+               return is_time ? static_cast<int64_t>(PicosBetween(start, end)) / (unit.millis * kPicosPerMilli)
+                              : Between(start, end, unit);
+             };
+           });
+}
+
+}  // namespace
+
+void AddDateTimeArithmetic(FunctionList& list) {
+  static constexpr std::array<std::array<std::string_view, 2>, 5> kTypes{
+      {{"date", "date"},
+       {"time(p)", "time(max(3, p))"},
+       {"time(p) with time zone", "time(max(3, p)) with time zone"},
+       {"timestamp(p)", "timestamp(max(3, p))"},
+       {"timestamp(p) with time zone", "timestamp(max(3, p)) with time zone"}}};
+  for (const auto& [type, in_millis] : kTypes) {
+    AddMomentOperators(list, type, in_millis);
+    AddUnitFunctions(list, type);
+  }
+  AddIntervalOperators(list, kDaySecond);
+  AddIntervalOperators(list, kYearMonth);
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,16 @@
+#include "engine/functions/scalar_families.h"
+
+#include "engine/functions/families.h"
+
+namespace varve::engine {
+
+void AddScalarFunctions(FunctionList& list) {
+  AddDateTimeArithmetic(list);
+  AddDateTimeFunctions(list);
+  AddDateTimeText(list);
+  AddStringFunctions(list);
+  AddStringPatterns(list);
+  AddMathFunctions(list);
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,16 @@
+#pragma once
+
+// The parts of AddScalarFunctions.
+
+#include "engine/functions/function_list.h"
+
+namespace varve::engine {
+
+void AddDateTimeArithmetic(FunctionList& list);
+void AddDateTimeFunctions(FunctionList& list);
+void AddDateTimeText(FunctionList& list);
+void AddStringFunctions(FunctionList& list);
+void AddStringPatterns(FunctionList& list);
+void AddMathFunctions(FunctionList& list);
+
+}  // namespace varve::engine

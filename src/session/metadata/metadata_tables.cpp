@@ -103,6 +103,7 @@ RowSourcePtr HistoryTable(const TableMetadata& table, TimeZone zone) {
 
 RowSourcePtr RefsTable(const TableMetadata& table, TimeZone /*zone*/) {
   std::vector<Row> rows;
+  rows.reserve(table.refs.size());
   for (const auto& [name, ref] : table.refs) {
     rows.push_back({name, std::string(ref.kind == iceberg::RefKind::kTag ? "TAG" : "BRANCH"), ref.snapshot_id,
                     ValueOrNull(ref.max_ref_age_ms), ValueOrNull<int64_t>(ref.min_snapshots_to_keep),

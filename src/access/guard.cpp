@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "iceberg/snapshot.h"
 
 namespace varve::access {
 namespace {
@@ -14,7 +13,7 @@ constexpr std::array kWrites = {Privilege::kInsert, Privilege::kUpdate, Privileg
 
 }  // namespace
 
-Guard::Guard(Directory& directory, const Identity& identity, const RoleChoice& roles)
+Guard::Guard(Directory& directory, const Identity& identity, std::string_view role)
     : directory_(directory), user_(Lower(identity.user)) {
   if (!directory.IsUser(user_)) {
     if (!identity.local) {
@@ -22,19 +21,25 @@ Guard::Guard(Directory& directory, const Identity& identity, const RoleChoice& r
     }
     user_ = kAdmin;
   }
-  if (user_ == kAdmin && roles.all) {
-    principals_ = {kAdmin, kPublic};
-    return;
-  }
   principals_ = directory.WithRoles(user_);
   principals_.insert(kPublic);
-  if (roles.only && !principals_.contains(*roles.only) && !is_admin()) {
-    Fail(ErrorKind::kPermissionDenied, "Access Denied: User {} does not have the role {}", user_, *roles.only);
+  if (role == "ALL") {
+    return;
   }
-  if (!roles.all) {
-    principals_ = directory.WithRoles(roles.only.value_or(kPublic));
-    principals_.insert({user_ == kAdmin ? kPublic : user_, kPublic});
+  constexpr std::string_view kOpening = "ROLE{";
+  const bool named = role.starts_with(kOpening) && role.ends_with('}');
+  if (!named && role != "NONE") {
+    Fail(ErrorKind::kInvalidArguments, "A session's role is ALL, NONE or ROLE{{name}}, not '{}'", role);
   }
+  const std::string chosen = named ? Lower(role.substr(kOpening.size(), role.size() - kOpening.size() - 1)) : kPublic;
+  if (!std::ranges::contains(directory.List(PrincipalKind::kRole), chosen)) {
+    Fail(ErrorKind::kRoleNotFound, "There is no role '{}'", chosen);
+  }
+  if (!principals_.contains(chosen) && !is_admin()) {
+    Fail(ErrorKind::kPermissionDenied, "Access Denied: User {} does not have the role {}", user_, chosen);
+  }
+  principals_ = directory.WithRoles(chosen);
+  principals_.insert({user_ == kAdmin ? kPublic : user_, kPublic});
 }
 
 void Guard::RequireAdmin(std::string_view action) const {
@@ -61,8 +66,19 @@ bool Guard::Has(Privilege privilege, const Object& object, std::string_view bran
   return Holds(privilege, object, branch, false);
 }
 
-bool Guard::MayGrant(Privilege privilege, const Object& object, std::string_view branch) const {
-  return Holds(privilege, object, branch, true);
+void Guard::RequireGrantOption(Privilege privilege, const Object& object, std::string_view branch) const {
+  if (!Holds(privilege, object, branch, true)) {
+    Fail(ErrorKind::kPermissionDenied, "Access Denied: User {} needs {} WITH GRANT OPTION on {}", user_,
+         NameOf(privilege), object.ToString());
+  }
+}
+
+void Guard::RequireProperties(const iceberg::Properties& properties) const {
+  for (const auto& [key, value] : properties) {
+    if (key == "location" || (key.starts_with("write.") && (key.ends_with(".path") || key.ends_with(".impl")))) {
+      RequireAdmin("set " + key);
+    }
+  }
 }
 
 void Guard::Require(Privilege privilege, const Object& object, std::string_view branch) const {
@@ -82,16 +98,16 @@ void Guard::RequireWrite(const Object& table, std::string_view ref) const {
   for (const Privilege privilege : kWrites) {
     Require(privilege, table, ref);
   }
+  // Whoever may read one ref and choose its files may read all of the table.
+  if (Has(Privilege::kSelect, table, ref)) {
+    Require(Privilege::kSelect, table);
+  }
 }
 
 void Guard::RequireMove(const Object& table, std::string_view ref) const {
   RequireWrite(table, ref);
   if (ref == iceberg::kMainBranch) {
     Require(Privilege::kConnect, table.Schema());
-  }
-  // Whoever may read one ref and point it anywhere may read every snapshot.
-  if (Has(Privilege::kSelect, table, ref)) {
-    Require(Privilege::kSelect, table);
   }
 }
 
@@ -100,11 +116,17 @@ bool Guard::Sees(const Object& object) const {
   return Has(Privilege::kAdmin, object.Schema()) || std::ranges::any_of(directory_.GrantsOn(object), mine);
 }
 
+void Guard::RequireAny(const Object& object) const {
+  if (!Sees(object)) {
+    Fail(ErrorKind::kPermissionDenied, "Access Denied: User {} has no privilege on {}", user_, object.ToString());
+  }
+}
+
 void Guard::TakeOwnership(const Object& object) const { directory_.SetOwner(object, user_); }
 
 bool Guard::ViewLends(const Object& view, const Object& table, std::string_view branch) const {
   const std::optional<std::string> definer = directory_.OwnerOf(view);
-  return definer && Guard(directory_, {*definer, definer == kAdmin}).MayGrant(Privilege::kSelect, table, branch);
+  return definer && Guard(directory_, {*definer, definer == kAdmin}).Holds(Privilege::kSelect, table, branch, true);
 }
 
 }  // namespace varve::access

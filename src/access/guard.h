@@ -1,13 +1,12 @@
 #pragma once
 
-#include <initializer_list>
-#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "access/directory.h"
 #include "access/grant.h"
+#include "iceberg/snapshot.h"
 
 namespace varve::access {
 
@@ -19,19 +18,15 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-/// Which of a user's roles count.
-struct RoleChoice {
-  bool all = true;
-  /// If not all, this one, or none.
-  std::optional<std::string> only;
-};
-
 /// The rules of who may do what, for SQL and the REST catalog alike, applied to one user for one statement or request.
 /// A Require that is not met fails with kPermissionDenied, saying what is lacking.
 class Guard {
  public:
-  /// Fails if the user does not have the chosen role.
-  Guard(Directory& directory, const Identity& identity, const RoleChoice& roles = {});
+  /// `role` says which of the user's roles count: ALL, NONE or ROLE{name}. Fails if the user does not have that one.
+  Guard(Directory& directory, const Identity& identity, std::string_view role = "ALL");
+
+  /// In lower case; `admin` for a local user who was never created.
+  const std::string& user() const { return user_; }
 
   bool is_admin() const { return principals_.contains(kAdmin); }
   /// The user and the roles that count.
@@ -45,8 +40,11 @@ class Guard {
   bool Has(Privilege privilege, const Object& object, std::string_view branch = {}) const;
   void Require(Privilege privilege, const Object& object, std::string_view branch = {}) const;
 
-  /// As Has, with the right to pass the privilege on.
-  bool MayGrant(Privilege privilege, const Object& object, std::string_view branch = {}) const;
+  /// As Require, with the right to pass the privilege on.
+  void RequireGrantOption(Privilege privilege, const Object& object, std::string_view branch) const;
+
+  /// Properties that say where files go are for admins alone.
+  void RequireProperties(const iceberg::Properties& properties) const;
 
   /// For DDL, expiry, purging and dropping refs: ownership, or ADMIN on the schema.
   void RequireControl(const Object& object) const { Require(Privilege::kOwnership, object); }
@@ -59,6 +57,7 @@ class Guard {
 
   /// Whether the user has any privilege on the object itself, or administers its schema.
   bool Sees(const Object& object) const;
+  void RequireAny(const Object& object) const;
 
   /// Makes the user the owner of a table or view that they have just made or replaced.
   void TakeOwnership(const Object& object) const;

@@ -75,6 +75,9 @@ struct Type {
   static Type Map(Type key, Type value);
   static Type Row(std::vector<Type> fields, std::vector<std::string> names);
 
+  /// Whether this is a time or a timestamp, with or without a zone.
+  bool HasTimeOfDay() const { return kind >= TypeKind::kTime && kind <= TypeKind::kTimestampWithZone; }
+
   /// Whether this is a time or timestamp whose values do not fit 64 bits of microseconds, because they are finer or
   /// carry a zone each. Those are an Int128: picoseconds (in UTC if zoned), shifted left by 16 bits, plus the zone's
   /// id.

@@ -6,6 +6,11 @@
 
 namespace varve {
 
+std::string_view NameOf(Fault fault) {
+  static constexpr std::array kNames = {"USER_ERROR", "INTERNAL_ERROR", "INSUFFICIENT_RESOURCES", "EXTERNAL"};
+  return kNames.at(std::to_underlying(fault));
+}
+
 const ErrorInfo& InfoOf(ErrorKind kind) {
   static constexpr std::array kInfos = {
 #define VARVE_ERROR(kind, name, code, fault) ErrorInfo{name, code, Fault::fault},

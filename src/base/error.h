@@ -15,6 +15,9 @@ namespace varve {
 /// Whose fault an error is.
 enum class Fault : uint8_t { kUser, kInternal, kResources, kExternal };
 
+/// As Trino names the type of an error.
+std::string_view NameOf(Fault fault);
+
 enum class ErrorKind : uint8_t {
 #define VARVE_ERROR(kind, name, code, fault) kind,
 #include "base/error_kinds.inc"

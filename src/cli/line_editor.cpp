@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "cli/terminal_text.h"
+#include "sql/script.h"
 
 namespace varve::cli {
 namespace {
@@ -146,7 +147,7 @@ std::optional<std::string> LineEditor::Read(std::string prompt) {
 void LineEditor::Remember(const std::string& entry) {
   HistEvent event;
   history(state_->entries.get(), &event, H_ENTER, entry.c_str());
-  if (state_->history_file) {
+  if (state_->history_file && sql::FindPassword(entry) == std::string::npos) {
     // Reading the file again keeps what other shells have added. libedit makes it with mode 0600.
     const HistoryHandle saved = LoadHistory(state_->history_file);
     history(saved.get(), &event, H_ENTER, entry.c_str());

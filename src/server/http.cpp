@@ -87,6 +87,13 @@ std::optional<std::string> Find(const std::multimap<std::string, std::string>& v
 
 }  // namespace
 
+bool HttpRequest::Is(std::string_view wanted_method, std::initializer_list<std::string_view> wanted_path) const {
+  return method == wanted_method &&
+         std::ranges::equal(wanted_path, path, [](std::string_view wanted, const std::string& segment) {
+           return wanted == "*" || wanted == segment;
+         });
+}
+
 std::optional<std::string> HttpRequest::Header(std::string_view name) const { return Find(headers, Lower(name)); }
 
 std::optional<std::string> HttpRequest::Parameter(const std::string& name) const { return Find(parameters, name); }

@@ -31,6 +31,8 @@ struct HttpRequest {
   Endpoint local;
   bool tls = false;
 
+  /// Whether it has this method and path, in which "*" stands for any one segment.
+  bool Is(std::string_view wanted_method, std::initializer_list<std::string_view> wanted_path) const;
   std::optional<std::string> Header(std::string_view name) const;
   std::optional<std::string> Parameter(const std::string& name) const;
   /// The server as the client addressed it, such as http://localhost:8080.

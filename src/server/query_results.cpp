@@ -13,11 +13,6 @@ using analyzer::Type;
 using analyzer::TypeKind;
 using Json = nlohmann::json;
 
-bool IsTime(const Type& type) {
-  return type.kind == TypeKind::kTime || type.kind == TypeKind::kTimeWithZone || type.kind == TypeKind::kTimestamp ||
-         type.kind == TypeKind::kTimestampWithZone;
-}
-
 /// The type's name without what it has in parentheses.
 std::string RawName(const Type& type) {
   std::string name = type.ToString();
@@ -36,7 +31,7 @@ std::string ClientName(const Type& type, bool time_precision) {
     return Upper(type.ToString());
   }
   if (type.children.empty()) {
-    return IsTime(type) && !time_precision ? RawName(type) : type.ToString();
+    return type.HasTimeOfDay() && !time_precision ? RawName(type) : type.ToString();
   }
   std::vector<std::string> children;
   for (size_t i = 0; i < type.children.size(); ++i) {
@@ -52,7 +47,7 @@ Json Signature(const Type& type, bool time_precision) {
     arguments.push_back({{"kind", kind}, {"value", std::move(value)}});
   };
   if (type.kind == TypeKind::kDecimal || type.kind == TypeKind::kVarchar || type.kind == TypeKind::kChar ||
-      (IsTime(type) && time_precision)) {
+      (type.HasTimeOfDay() && time_precision)) {
     add("LONG", type.precision);
   }
   if (type.kind == TypeKind::kDecimal) {
@@ -73,20 +68,6 @@ Json Signature(const Type& type, bool time_precision) {
   return {{"rawType", RawName(type)}, {"arguments", std::move(arguments)}};
 }
 
-const char* ErrorType(Fault fault) {
-  switch (fault) {
-    case Fault::kUser:
-      return "USER_ERROR";
-    case Fault::kInternal:
-      return "INTERNAL_ERROR";
-    case Fault::kResources:
-      return "INSUFFICIENT_RESOURCES";
-    case Fault::kExternal:
-      return "EXTERNAL";
-  }
-  Bug("unknown fault");
-}
-
 Json ErrorJson(const Error& error) {
   const ErrorInfo& info = InfoOf(error.kind());
   Json result = {{"message", error.what()}};
@@ -98,7 +79,7 @@ Json ErrorJson(const Error& error) {
   failure.update({{"type", "varve.Error"}, {"suppressed", Json::array()}, {"stack", Json::array()}});
   result.update({{"errorCode", info.code},
                  {"errorName", info.name},
-                 {"errorType", ErrorType(info.fault)},
+                 {"errorType", NameOf(info.fault)},
                  {"failureInfo", std::move(failure)}});
   return result;
 }

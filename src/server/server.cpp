@@ -2,22 +2,14 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
-
 #include "base/error.h"
+#include "base/text.h"
+#include "session/warehouse.h"
 
 namespace varve::server {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// Whether the request has this method and path, in which "*" stands for any one segment.
-bool Is(const HttpRequest& request, std::string_view method, std::initializer_list<std::string_view> path) {
-  return request.method == method &&
-         std::ranges::equal(path, request.path, [](std::string_view wanted, const std::string& segment) {
-           return wanted == "*" || wanted == segment;
-         });
-}
 
 /// Clients choose features by the version, so this is that of the Trino whose answers Varve gives.
 HttpResponse Info(Clock::duration uptime) {
@@ -42,8 +34,9 @@ std::string LogLine(const HttpRequest& request, const std::string& user, int sta
 
 Server::Server(Warehouse& warehouse, ServerOptions options)
     : options_(std::move(options)),
-      gate_(options_.http),
+      gate_(warehouse.state().directory(), options_.http),
       statements_(warehouse, options_.queries, metrics_),
+      rest_catalog_(warehouse),
       listener_(options_.http, [this](const HttpRequest& request) { return Handle(request); }) {}
 
 Server::~Server() { statements_.Close(); }
@@ -53,12 +46,17 @@ HttpResponse Server::Handle(const HttpRequest& request) {
   std::string user = "-";
   HttpResponse response;
   try {
-    const std::expected<Caller, HttpResponse> caller = gate_.Admit(request);
+    const std::expected<access::Identity, HttpResponse> caller = gate_.Admit(request);
     user = caller ? caller->user : user;
     response = caller ? Route(request, *caller) : caller.error();
   } catch (const std::exception&) {
     const Error error = CurrentError();
     response = HttpResponse::Text(InfoOf(error.kind()).fault == Fault::kUser ? 400 : 500, error.what());
+  }
+  // Iceberg's clients expect the gate's refusals, too, in their own form.
+  if (RestCatalog::Serves(request) && response.content_type.starts_with("text/")) {
+    response.body = RestCatalog::ErrorResponse(response.status, "NotAuthorizedException", Trim(response.body)).body;
+    response.content_type = HttpResponse().content_type;
   }
   const double seconds = std::chrono::duration<double>(Clock::now() - arrived).count();
   metrics_.CountRequest(response.status, seconds);
@@ -68,20 +66,26 @@ HttpResponse Server::Handle(const HttpRequest& request) {
   return response;
 }
 
-HttpResponse Server::Route(const HttpRequest& request, const Caller& caller) {
-  if (Is(request, "POST", {"v1", "statement"})) {
+HttpResponse Server::Route(const HttpRequest& request, const access::Identity& caller) {
+  if (request.Is("POST", {"v1", "statement"})) {
     return statements_.Submit(request, caller);
   }
-  if (Is(request, "GET", {"v1", "statement", "*", "*"})) {
+  if (request.Is("GET", {"v1", "statement", "*", "*"})) {
     return statements_.Fetch(request, caller, request.path[2], request.path[3]);
   }
-  if (Is(request, "DELETE", {"v1", "statement", "*", "*"}) || Is(request, "DELETE", {"v1", "query", "*"})) {
+  if (request.Is("DELETE", {"v1", "statement", "*", "*"}) || request.Is("DELETE", {"v1", "query", "*"})) {
     return statements_.Cancel(caller, request.path[2]);
   }
-  if (Is(request, "GET", {"v1", "info"})) {
+  if (Gate::AsksForToken(request)) {
+    return gate_.IssueToken(caller);
+  }
+  if (RestCatalog::Serves(request)) {
+    return rest_catalog_.Handle(request, caller);
+  }
+  if (request.Is("GET", {"v1", "info"})) {
     return Info(Clock::now() - started_);
   }
-  if (Is(request, "GET", {"metrics"})) {
+  if (request.Is("GET", {"metrics"})) {
     return {.body = metrics_.Render(statements_.running()), .content_type = "text/plain; version=0.0.4"};
   }
   return HttpResponse::Text(404, "Not found");

@@ -8,6 +8,7 @@
 #include "server/gate.h"
 #include "server/http.h"
 #include "server/metrics.h"
+#include "server/rest/rest_catalog.h"
 #include "server/statement_endpoint.h"
 #include "session/session.h"
 
@@ -30,13 +31,14 @@ class Server {
 
  private:
   HttpResponse Handle(const HttpRequest& request);
-  HttpResponse Route(const HttpRequest& request, const Caller& caller);
+  HttpResponse Route(const HttpRequest& request, const access::Identity& caller);
 
   const ServerOptions options_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Gate gate_;
   Metrics metrics_;
   StatementEndpoint statements_;
+  RestCatalog rest_catalog_;
   HttpListener listener_;
 };
 

@@ -36,7 +36,7 @@ HttpResponse NoSuchQuery() { return HttpResponse::Text(404, "Query not found"); 
 struct StatementEndpoint::Entry {
   const std::string id = NewQueryId();
   const Clock::time_point started = Clock::now();
-  Caller caller;
+  access::Identity caller;
   std::string header_prefix;
   SessionOptions session;
   std::atomic<Clock::time_point> expires;
@@ -61,7 +61,7 @@ StatementEndpoint::StatementEndpoint(Warehouse& warehouse, const QueryLimits& li
       metrics_(metrics),
       expirer_([this](const std::stop_token& stop) { ExpireUntilStopped(stop); }) {}
 
-HttpResponse StatementEndpoint::Submit(const HttpRequest& request, const Caller& caller) {
+HttpResponse StatementEndpoint::Submit(const HttpRequest& request, const access::Identity& caller) {
   const auto entry = std::make_shared<Entry>();
   entry->caller = caller;
   entry->header_prefix = HeaderPrefix(request);
@@ -78,6 +78,7 @@ HttpResponse StatementEndpoint::Submit(const HttpRequest& request, const Caller&
 void StatementEndpoint::Start(const std::shared_ptr<Entry>& entry, const HttpRequest& request) {
   entry->session = ReadSession(request);
   entry->session.user = entry->caller.user;
+  entry->session.local = entry->caller.local;
   const std::lock_guard lock(mutex_);
   if (closed_) {
     Fail(ErrorKind::kServerShuttingDown, "The server is stopping");
@@ -91,7 +92,7 @@ void StatementEndpoint::Start(const std::shared_ptr<Entry>& entry, const HttpReq
   entries_.emplace(entry->id, entry);
 }
 
-HttpResponse StatementEndpoint::Fetch(const HttpRequest& request, const Caller& caller, const std::string& id,
+HttpResponse StatementEndpoint::Fetch(const HttpRequest& request, const access::Identity& caller, const std::string& id,
                                       const std::string& page) {
   const std::shared_ptr<Entry> entry = Find(caller, id);
   if (!entry) {
@@ -133,7 +134,7 @@ HttpResponse StatementEndpoint::Advance(Entry& entry, const HttpRequest& request
   return entry.latest;
 }
 
-HttpResponse StatementEndpoint::Cancel(const Caller& caller, const std::string& id) {
+HttpResponse StatementEndpoint::Cancel(const access::Identity& caller, const std::string& id) {
   const std::shared_ptr<Entry> entry = Find(caller, id);
   if (!entry) {
     return NoSuchQuery();
@@ -142,7 +143,8 @@ HttpResponse StatementEndpoint::Cancel(const Caller& caller, const std::string& 
   return {.status = 204};
 }
 
-std::shared_ptr<StatementEndpoint::Entry> StatementEndpoint::Find(const Caller& caller, const std::string& id) {
+std::shared_ptr<StatementEndpoint::Entry> StatementEndpoint::Find(const access::Identity& caller,
+                                                                  const std::string& id) {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(id);
   return found != entries_.end() && found->second->caller == caller ? found->second : nullptr;

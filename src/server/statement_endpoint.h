@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-#include "server/gate.h"
+#include "access/guard.h"
 #include "server/http.h"
 #include "server/metrics.h"
 #include "session/session.h"
@@ -28,10 +28,11 @@ class StatementEndpoint {
  public:
   StatementEndpoint(Warehouse& warehouse, const QueryLimits& limits, Metrics& metrics);
 
-  HttpResponse Submit(const HttpRequest& request, const Caller& caller);
+  HttpResponse Submit(const HttpRequest& request, const access::Identity& caller);
   /// The page with this number. The latest page may be fetched again, as a client does after a lost response.
-  HttpResponse Fetch(const HttpRequest& request, const Caller& caller, const std::string& id, const std::string& page);
-  HttpResponse Cancel(const Caller& caller, const std::string& id);
+  HttpResponse Fetch(const HttpRequest& request, const access::Identity& caller, const std::string& id,
+                     const std::string& page);
+  HttpResponse Cancel(const access::Identity& caller, const std::string& id);
 
   /// Cancels every statement, and refuses new ones.
   void Close();
@@ -42,7 +43,7 @@ class StatementEndpoint {
   struct Entry;
 
   void Start(const std::shared_ptr<Entry>& entry, const HttpRequest& request);
-  std::shared_ptr<Entry> Find(const Caller& caller, const std::string& id);
+  std::shared_ptr<Entry> Find(const access::Identity& caller, const std::string& id);
   HttpResponse Advance(Entry& entry, const HttpRequest& request, bool with_page);
   void ExpireUntilStopped(const std::stop_token& stop);
 

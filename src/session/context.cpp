@@ -1,16 +1,20 @@
 #include "session/context.h"
 
+#include "analyzer/analyzer.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "engine/files/files.h"
+#include "session/listing.h"
 #include "session/metadata/metadata_tables.h"
+#include "session/system/system_tables.h"
 #include "session/views.h"
 
 namespace varve::session {
 namespace {
 
+using access::Privilege;
 using analyzer::TableRequest;
 using catalog::EntryKind;
 
@@ -49,6 +53,18 @@ int CountSelectors(const TableSpelling& spelling, const TableRequest& request) {
          static_cast<int>(request.branch.has_value()) + static_cast<int>(request.version.has_value());
 }
 
+/// The one branch that a request reads or writes; empty if it looks beyond any.
+std::string BranchOf(const TableSpelling& spelling, const TableRequest& request) {
+  if (spelling.metadata || spelling.snapshot_id) {
+    return "";
+  }
+  if (request.version) {
+    const auto* ref = std::get_if<analyzer::Version::Ref>(&request.version->point);
+    return ref != nullptr && !request.version->before ? ref->name : "";
+  }
+  return spelling.branch.value_or(request.branch.value_or(std::string(iceberg::kMainBranch)));
+}
+
 [[noreturn]] void FailNotPlain(const sql::Identifier& name) {
   Fail(ErrorKind::kNotSupported, name.position,
        "This statement takes a plain name, but '{}' stands for a branch, a snapshot or a metadata table", name.text);
@@ -59,6 +75,7 @@ int CountSelectors(const TableSpelling& spelling, const TableRequest& request) {
 Context::Context(Session::State& session, std::string query_id)
     : session_(session),
       query_id_(std::move(query_id)),
+      guard_(session.warehouse.directory(), {session.options.user, session.options.local}, session.options.role),
       facts_{session.options.user, session.options.catalog, session.options.schema, session.options.time_zone,
              NowMicros()} {
   connection().Begin({facts_.time_zone, facts_.start_micros, facts_.user, facts_.catalog, facts_.schema});
@@ -75,22 +92,37 @@ std::shared_ptr<catalog::Catalog> Context::OpenCatalog(const std::optional<std::
 }
 
 SchemaName Context::Admit(const std::optional<std::string>& catalog, std::string schema, Intent intent) const {
-  if (intent == Intent::kCreate && (schema == "system" || schema == "information_schema")) {
+  if (intent == Intent::kCreate && (schema == kSystemCatalog || schema == kInformationSchema)) {
     Fail(ErrorKind::kNotSupported, "The schema name '{}' is reserved", schema);
   }
   return {OpenCatalog(catalog), std::move(schema)};
 }
 
-SchemaName Context::NameSchema(const std::optional<sql::QualifiedName>& name, Intent intent) const {
+std::pair<std::string, std::string> Context::SpellSchema(const std::optional<sql::QualifiedName>& name) const {
   const sql::QualifiedName given = name.value_or(sql::QualifiedName());
   CheckLength(given, 2, "catalog.schema");
-  return Admit(PartBefore(given, 1), SchemaOrDefault(PartBefore(given, 0), session_.options), intent);
+  return {CatalogOrDefault(PartBefore(given, 1), session_.options),
+          SchemaOrDefault(PartBefore(given, 0), session_.options)};
+}
+
+SchemaName Context::NameSchema(const std::optional<sql::QualifiedName>& name, Intent intent) const {
+  const auto [catalog, spelled] = SpellSchema(name);
+  SchemaName schema = Admit(catalog, spelled, intent);
+  if (intent == Intent::kCreate) {
+    guard_.RequireAdmin("create a schema");
+  } else if (intent == Intent::kManage) {
+    guard_.Require(Privilege::kAdmin, AccessObject(schema));
+  }
+  return schema;
 }
 
 SchemaName Context::OpenSchema(const std::optional<sql::QualifiedName>& name, Intent intent) const {
   SchemaName schema = NameSchema(name, intent);
   if (!schema.catalog->FindNamespace(schema.name)) {
-    FailMissing(schema);
+    FailMissing(guard_, schema);
+  }
+  if (intent == Intent::kRead && !IsVisible(guard_, schema)) {
+    guard_.Require(Privilege::kConnect, AccessObject(schema));
   }
   return schema;
 }
@@ -110,10 +142,24 @@ ObjectName Context::NameObject(const sql::QualifiedName& name, Intent intent) co
     FailNotPlain(request.table);
   }
   const SchemaName schema = Admit(request.catalog, request.schema, intent);
-  if (intent == Intent::kCreate && !schema.catalog->FindNamespace(schema.name)) {
-    FailMissing(schema);
+  ObjectName object{schema.catalog, {schema.name, spelling.table}};
+  if (intent == Intent::kCreate) {
+    if (!schema.catalog->FindNamespace(schema.name)) {
+      FailMissing(guard_, schema);
+    }
+    guard_.Require(Privilege::kCreate, AccessObject(schema));
+  } else if (intent != Intent::kName && object.catalog->KindOf(object.name)) {
+    guard_.Require(intent == Intent::kRead ? Privilege::kSelect : Privilege::kOwnership, AccessObject(object));
   }
-  return {schema.catalog, {schema.name, spelling.table}};
+  return object;
+}
+
+ObjectName Context::OpenObject(const sql::QualifiedName& name) const {
+  ObjectName object = NameObject(name, Intent::kName);
+  if (!object.catalog->KindOf(object.name)) {
+    FailMissing(guard_, object, EntryKind::kTable);
+  }
+  return object;
 }
 
 table::TableVersion Context::OpenBranch(const sql::TableReference& reference, Intent intent) {
@@ -124,7 +170,15 @@ table::TableVersion Context::OpenBranch(const sql::TableReference& reference, In
       FailNotPlain(request.table);
     }
     const SchemaName schema = Admit(request.catalog, request.schema, intent);
-    return Pin(Load({schema.catalog, {schema.name, spelling.table}}), spelling, request);
+    const table::Table table = Load({schema.catalog, {schema.name, spelling.table}});
+    if (intent == Intent::kRead) {
+      guard_.Require(Privilege::kSelect, AccessObject(table));
+    } else if (intent == Intent::kRollBack) {
+      guard_.RequireMove(AccessObject(table), iceberg::kMainBranch);
+    } else if (intent == Intent::kManage) {
+      guard_.RequireControl(AccessObject(table));
+    }
+    return Pin(table, spelling, request);
   } catch (const Error& error) {
     throw error.At(reference.name.position());
   }
@@ -139,19 +193,55 @@ table::TableVersion Context::OpenTable(const sql::TableReference& reference, Int
   return version;
 }
 
+void Context::Authorize(const access::Object& object, const TableRequest& request, const std::string& branch) const {
+  const analyzer::Access& wanted = request.access;
+  if (!wanted.writes() && !wanted.select) {
+    guard_.RequireAny(object);
+  }
+  for (const auto& [needed, privilege] : {std::pair(wanted.insert, Privilege::kInsert),
+                                          {wanted.update, Privilege::kUpdate},
+                                          {wanted.remove, Privilege::kDelete}}) {
+    if (needed) {
+      guard_.Require(privilege, object, branch);
+    }
+  }
+  if (wanted.select && !guard_.Has(Privilege::kSelect, object, branch) &&
+      !(request.view_owner && guard_.ViewLends(views_read_.at(*request.view_owner), object, branch))) {
+    guard_.Require(Privilege::kSelect, object, branch);
+  }
+}
+
+analyzer::ViewDefinition Context::OpenView(const ObjectName& name, const iceberg::ViewMetadata& view,
+                                           const TableRequest& request) {
+  const access::Object object{name.catalog->name(), name.name.schema, name.name.name, view.uuid};
+  Authorize(object, request, "");
+  views_read_[name.ToSql()] = object;
+  analyzer::ViewDefinition definition = ReadView(name, view);
+  // The owner that a view's properties name is anybody's to write, so the view itself stands for its definer.
+  definition.owner = definition.owner ? std::optional(name.ToSql()) : std::nullopt;
+  return definition;
+}
+
 analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
+  if (IsSystemSchema(request.catalog, request.schema)) {
+    if (request.version || request.branch) {
+      Fail(ErrorKind::kNotSupported, "'{}' is not an Iceberg table, and has no versions", request.table.text);
+    }
+    Rows rows = ReadSystemTable(*this, request.catalog, request.schema, request.table.Folded());
+    return analyzer::MakeRowSource(std::move(rows.columns), std::move(rows.rows));
+  }
   const TableSpelling spelling = ParseTableSpelling(request.table.text);
-  const SchemaName schema =
-      Admit(request.catalog, request.schema, request.access.writes() ? Intent::kWrite : Intent::kRead);
+  const SchemaName schema = Admit(request.catalog, request.schema, Intent::kName);
   const ObjectName object{schema.catalog, {schema.name, spelling.table}};
   const bool is_versioned = CountSelectors(spelling, request) > 0;
   if (!is_versioned && !spelling.metadata && !TransactionOf(object.catalog).Find(object.name)) {
     if (const iceberg::ViewMetadataPtr view = object.catalog->FindView(object.name)) {
-      views_read_.insert(object.ToSql());
-      return ReadView(object, *view);
+      return OpenView(object, *view, request);
     }
   }
-  table::TableVersion version = Pin(Load(object), spelling, request);
+  const table::Table table = Load(object);
+  Authorize(AccessObject(table), request, BranchOf(spelling, request));
+  table::TableVersion version = Pin(table, spelling, request);
   if (spelling.metadata) {
     return OpenMetadataTable(*spelling.metadata, version, is_versioned, TimeZone::Named(facts_.time_zone));
   }
@@ -167,7 +257,7 @@ table::Table Context::Load(const ObjectName& object) {
     if (object.catalog->KindOf(object.name) == EntryKind::kView) {
       Fail(ErrorKind::kNotSupported, "'{}' is a view, not an Iceberg table", object.ToString());
     }
-    FailMissing(object, EntryKind::kTable);
+    FailMissing(guard_, object, EntryKind::kTable);
   }
   return std::move(*table);
 }
@@ -207,7 +297,7 @@ table::Transaction& Context::TransactionOf(const std::shared_ptr<catalog::Catalo
 table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& catalog) {
   table::Transaction& transaction = TransactionOf(catalog);
   Check(changes_ == nullptr || changes_ == &transaction, "a statement changes one catalog");
-  transaction.SetSummary({{"trino_query_id", query_id_}, {"trino_user", facts_.user}});
+  transaction.SetSummary({{std::string(kQueryIdEntry), query_id_}, {"trino_user", facts_.user}});
   changes_ = &transaction;
   return transaction;
 }
@@ -215,13 +305,19 @@ table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& ca
 void Context::Commit() {
   if (changes_ != nullptr) {
     connection().ThrowIfCanceled();
+    const auto created = created_.transform([&](const ObjectName& table) { return AccessObject(Load(table)); });
     changes_->Commit();
+    // An admin has every privilege without owning.
+    if (created && guard_.user() != access::kAdmin) {
+      guard_.TakeOwnership(*created);
+    }
   }
 }
 
 const analyzer::FunctionRegistry& Context::functions() const { return engine::Functions(); }
 
 std::shared_ptr<const analyzer::FileSource> Context::Inspect(const analyzer::FileRequest& request) {
+  guard_.RequireAdmin("read the server's files");
   return engine::InspectFiles(connection(), request);
 }
 

@@ -4,9 +4,10 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
+#include <vector>
 
+#include "access/guard.h"
 #include "analyzer/environment.h"
 #include "session/names.h"
 #include "session/state.h"
@@ -15,12 +16,14 @@
 
 namespace varve::session {
 
-/// Why a statement names a schema, a table or a view.
+/// Why a statement names a schema, a table or a view, which decides the privilege that it needs.
 enum class Intent : uint8_t {
+  /// The caller checks privileges itself.
+  kName,
   kRead,
   kCreate,
-  /// Changes rows, or moves a branch to other rows, as a rollback does.
-  kWrite,
+  /// Moves main to another snapshot.
+  kRollBack,
   /// Alters, maintains, renames or drops it.
   kManage,
 };
@@ -33,15 +36,20 @@ class Context final : public analyzer::Environment {
 
   Session::State& session() const { return session_; }
   engine::Connection& connection() const { return session_.connection; }
+  const access::Guard& guard() const { return guard_; }
   int64_t start_millis() const { return facts_.start_micros / 1000; }
 
   /// With no name, these are about the session's own. What Open gives exists; what Name gives may not.
   std::shared_ptr<catalog::Catalog> OpenCatalog(const std::optional<std::string>& name) const;
+  std::pair<std::string, std::string> SpellSchema(const std::optional<sql::QualifiedName>& name) const;
   SchemaName NameSchema(const std::optional<sql::QualifiedName>& name, Intent intent) const;
   SchemaName OpenSchema(const std::optional<sql::QualifiedName>& name, Intent intent) const;
 
   /// Takes only a plain name, with no branch or the like. With kCreate, its schema exists.
   ObjectName NameObject(const sql::QualifiedName& name, Intent intent) const;
+
+  /// A table or a view that exists, whatever the user's privileges.
+  ObjectName OpenObject(const sql::QualifiedName& name) const;
 
   /// The request for a table as a statement names it, version clause aside.
   analyzer::TableRequest RequestFor(const sql::TableReference& reference) const;
@@ -59,12 +67,17 @@ class Context final : public analyzer::Environment {
   /// Where the statement stages its changes to the tables of this catalog.
   table::Transaction& Changes(const std::shared_ptr<catalog::Catalog>& catalog);
 
+  /// Makes the user the owner of this new table, once it is committed.
+  void Own(const ObjectName& table) { created_ = table; }
+
+  void BindParameters(std::vector<sql::ExpressionPtr> values) { parameters_ = std::move(values); }
+
   /// Commits what was staged, if anything was.
   void Commit();
 
   const analyzer::FunctionRegistry& functions() const override;
   const analyzer::SessionFacts& facts() const override { return facts_; }
-  std::span<const sql::ExpressionPtr> parameters() const override { return {}; }
+  std::span<const sql::ExpressionPtr> parameters() const override { return parameters_; }
   analyzer::ResolvedTable Resolve(const analyzer::TableRequest& request) override;
   std::shared_ptr<const analyzer::FileSource> Inspect(const analyzer::FileRequest& request) override;
   Value Evaluate(const analyzer::Expression& expression) override;
@@ -72,16 +85,23 @@ class Context final : public analyzer::Environment {
  private:
   SchemaName Admit(const std::optional<std::string>& catalog, std::string schema, Intent intent) const;
   table::Transaction& TransactionOf(const std::shared_ptr<catalog::Catalog>& catalog);
+  void Authorize(const access::Object& object, const analyzer::TableRequest& request, const std::string& branch) const;
+  analyzer::ViewDefinition OpenView(const ObjectName& name, const iceberg::ViewMetadata& view,
+                                    const analyzer::TableRequest& request);
   table::Table Load(const ObjectName& object);
   table::TableVersion Pin(const table::Table& table, const TableSpelling& spelling,
                           const analyzer::TableRequest& request) const;
 
   Session::State& session_;
   std::string query_id_;
+  access::Guard guard_;
   analyzer::SessionFacts facts_;
   std::map<std::string, table::Transaction> transactions_;
   table::Transaction* changes_ = nullptr;
-  std::set<std::string> views_read_;
+  /// By their names in SQL.
+  std::map<std::string, access::Object> views_read_;
+  std::optional<ObjectName> created_;
+  std::vector<sql::ExpressionPtr> parameters_;
 };
 
 }  // namespace varve::session

@@ -19,13 +19,6 @@ void TakeSnapshotId(std::string_view& text, TableSpelling& spelling) {
   }
 }
 
-void CheckKind(const ObjectName& object, std::optional<catalog::EntryKind> found, catalog::EntryKind kind) {
-  if (found && found != kind) {
-    Fail(ErrorKind::kGenericUserError, "'{}' is {}", object.ToString(),
-         found == catalog::EntryKind::kView ? "a view, not an Iceberg table" : "a table, not a view");
-  }
-}
-
 }  // namespace
 
 std::string SchemaName::ToSql() const { return sql::QuoteIfNeeded(catalog->name()) + "." + sql::QuoteIfNeeded(name); }
@@ -49,33 +42,12 @@ TableSpelling ParseTableSpelling(std::string_view text) {
   return spelling;
 }
 
-void FailMissing(const SchemaName& schema) {
-  Fail(ErrorKind::kSchemaNotFound, "Schema '{}' does not exist{}", schema.ToString(),
-       DidYouMean(schema.name, schema.catalog->ListNamespaces()));
-}
-
-void FailMissing(const ObjectName& object, catalog::EntryKind kind) {
-  CheckKind(object, object.catalog->KindOf(object.name), kind);
-  if (!object.catalog->FindNamespace(object.name.schema)) {
-    FailMissing(object.schema());
-  }
-  std::vector<std::string> names;
-  for (catalog::Entry& entry : object.catalog->List(object.name.schema)) {
-    names.push_back(std::move(entry.name));
-  }
-  std::string hint = DidYouMean(object.name.name, names);
-  for (const catalog::DroppedTable& dropped : object.catalog->ListDroppedTables()) {
-    if (dropped.name == object.name) {
-      hint = ". It was dropped, and UNDROP TABLE brings it back";
-    }
-  }
-  Fail(ErrorKind::kTableNotFound, "{} '{}' does not exist{}", kind == catalog::EntryKind::kView ? "View" : "Table",
-       object.ToString(), hint);
-}
-
 bool Exists(const ObjectName& object, catalog::EntryKind kind) {
   const std::optional<catalog::EntryKind> found = object.catalog->KindOf(object.name);
-  CheckKind(object, found, kind);
+  if (found && found != kind) {
+    Fail(ErrorKind::kGenericUserError, "'{}' is {}", object.ToString(),
+         found == catalog::EntryKind::kView ? "a view, not an Iceberg table" : "a table, not a view");
+  }
   return found.has_value();
 }
 

@@ -41,10 +41,6 @@ struct TableSpelling {
 
 TableSpelling ParseTableSpelling(std::string_view text);
 
-/// These throw the error for a name that was not found, which says what has it instead or what is near.
-[[noreturn]] void FailMissing(const SchemaName& schema);
-[[noreturn]] void FailMissing(const ObjectName& object, catalog::EntryKind kind);
-
 /// Whether there is such a table or view. Fails if the name belongs to one of the other kind.
 bool Exists(const ObjectName& object, catalog::EntryKind kind);
 

@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "base/text.h"
 #include "base/time_zone.h"
+#include "session/recording.h"
 #include "session/settings.h"
 #include "session/state.h"
 #include "session/statements/statements.h"
@@ -16,22 +17,6 @@
 
 namespace varve {
 namespace {
-
-Result Dispatch(session::Context& context, const sql::Statement& statement) {
-  if (statement.parameter_count > 0) {
-    Fail(ErrorKind::kInvalidParameterUsage, "The statement has {} parameters (?) but no values for them",
-         statement.parameter_count);
-  }
-  return std::visit(
-      [&](const auto& node) -> Result {
-        if constexpr (requires { session::Run(context, node); }) {
-          return session::Run(context, node);
-        } else {
-          Fail(ErrorKind::kNotSupported, statement.position, "This kind of statement is not supported");
-        }
-      },
-      statement.node);
-}
 
 SessionOptions Validated(Warehouse::State& warehouse, SessionOptions options) {
   for (const auto& [name, value] : options.properties) {
@@ -67,15 +52,18 @@ Session::Session(Warehouse& warehouse, SessionOptions options)
 Session::~Session() = default;
 
 Result Session::Execute(std::string_view sql, std::string query_id) {
+  auto recording = std::make_unique<session::Recording>(state_->warehouse.history(), query_id, options().user, sql);
+  Result result;
   try {
     session::Context context(*state_, query_id);
-    Result result = Dispatch(context, sql::ParseStatement(sql));
+    result = Dispatch(context, sql::ParseStatement(sql));
     context.Commit();
-    result.query_id = std::move(query_id);
-    return result;
   } catch (...) {
+    recording->Fail(CurrentError());
     throw CurrentError();
   }
+  result.query_id = std::move(query_id);
+  return session::Recording::Follow(std::move(recording), std::move(result));
 }
 
 void Session::Cancel() { state_->connection.Cancel(); }

@@ -39,6 +39,8 @@ class Warehouse {
 
 struct SessionOptions {
   std::string user;
+  /// Whether the caller has the warehouse's files at hand, and so is an admin unless `user` names a created user.
+  bool local = true;
   std::optional<std::string> catalog = "iceberg";
   std::optional<std::string> schema = "default";
   std::string time_zone = "UTC";

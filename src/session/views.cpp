@@ -4,6 +4,7 @@
 
 #include "analyzer/iceberg_types.h"
 #include "base/error.h"
+#include "session/listing.h"
 #include "session/rows.h"
 
 namespace varve::session {
@@ -45,7 +46,8 @@ std::vector<analyzer::NamedType> ColumnsOf(const iceberg::ViewDefinition& defini
 iceberg::ViewMetadataPtr LoadView(const ObjectName& name) {
   iceberg::ViewMetadataPtr view = name.catalog->FindView(name.name);
   if (!view) {
-    FailMissing(name, catalog::EntryKind::kView);
+    Exists(name, catalog::EntryKind::kView);
+    Fail(ErrorKind::kTableNotFound, "View '{}' does not exist", name.ToString());
   }
   return view;
 }
@@ -68,8 +70,20 @@ analyzer::ViewDefinition ReadView(const ObjectName& name, const iceberg::ViewMet
   return result;
 }
 
-void WriteView(const ObjectName& name, const analyzer::ViewDefinition& view, const std::optional<std::string>& comment,
-               bool replace) {
+iceberg::ViewMetadataPtr StoreView(const access::Guard& guard, const ObjectName& name,
+                                   iceberg::ViewDefinition definition, iceberg::Properties properties, bool replace) {
+  // The new text must not run as the old definer even for a moment.
+  if (replace && name.catalog->KindOf(name.name)) {
+    guard.TakeOwnership(AccessObject(name));
+  }
+  iceberg::ViewMetadataPtr view =
+      name.catalog->CreateView(name.name, std::move(definition), std::move(properties), replace);
+  guard.TakeOwnership({name.catalog->name(), name.name.schema, name.name.name, view->uuid});
+  return view;
+}
+
+void WriteView(const access::Guard& guard, const ObjectName& name, const analyzer::ViewDefinition& view,
+               const std::optional<std::string>& comment, bool replace) {
   std::vector<iceberg::Field> fields;
   fields.reserve(view.columns.size());
   int last_id = 0;
@@ -91,7 +105,7 @@ void WriteView(const ObjectName& name, const analyzer::ViewDefinition& view, con
   if (comment) {
     properties.emplace(kCommentProperty, *comment);
   }
-  name.catalog->CreateView(name.name, std::move(definition), std::move(properties), replace);
+  StoreView(guard, name, std::move(definition), std::move(properties), replace);
 }
 
 }  // namespace varve::session

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "access/guard.h"
 #include "analyzer/environment.h"
 #include "iceberg/view_metadata.h"
 #include "session/names.h"
@@ -19,7 +20,11 @@ iceberg::ViewMetadataPtr LoadView(const ObjectName& name);
 
 analyzer::ViewDefinition ReadView(const ObjectName& name, const iceberg::ViewMetadata& view);
 
-void WriteView(const ObjectName& name, const analyzer::ViewDefinition& view, const std::optional<std::string>& comment,
-               bool replace);
+/// Makes the user the view's owner, and so the one whose privileges a SECURITY DEFINER view lends.
+iceberg::ViewMetadataPtr StoreView(const access::Guard& guard, const ObjectName& name,
+                                   iceberg::ViewDefinition definition, iceberg::Properties properties, bool replace);
+
+void WriteView(const access::Guard& guard, const ObjectName& name, const analyzer::ViewDefinition& view,
+               const std::optional<std::string>& comment, bool replace);
 
 }  // namespace varve::session

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "catalog/sql_catalog.h"
+#include "session/listing.h"
 #include "storage/local_file_system.h"
 
 namespace varve {
@@ -29,10 +30,12 @@ Warehouse::Warehouse(const std::filesystem::path& directory, const WarehouseOpti
 Warehouse::~Warehouse() = default;
 
 Warehouse::State::State(const std::filesystem::path& directory, const WarehouseOptions& options)
-    : directory_(Canonical(directory)),
+    : folder_(Canonical(directory)),
+      engine_({options.memory_limit, folder_ / (".spill-" + RandomUuid())}),
       files_(storage::MakeLocalFileSystem()),
-      database_(catalog::OpenCatalogDatabase(directory_ / "catalog.db")),
-      engine_({options.memory_limit, directory_ / (".spill-" + RandomUuid())}) {
+      database_(catalog::OpenCatalogDatabase(folder_ / "catalog.db")),
+      directory_(database_),
+      history_(folder_ / ".history", [this] { return QueriesBehindSnapshots(); }) {
   if (IsSetUp()) {
     return;
   }
@@ -69,7 +72,7 @@ std::shared_ptr<catalog::Catalog> Warehouse::State::FindCatalog(const std::strin
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<catalog::Catalog>& catalog = catalogs_[name];
   if (!catalog) {
-    catalog = catalog::MakeSqlCatalog(database_, name, directory_ / storage::EscapeSegment(name), files_);
+    catalog = catalog::MakeSqlCatalog(database_, name, folder_ / storage::EscapeSegment(name), files_);
   }
   return catalog;
 }
@@ -90,6 +93,48 @@ bool Warehouse::State::CreateCatalog(const std::string& name) {
 
 bool Warehouse::State::DropCatalog(const std::string& name) {
   return database_->Execute("DELETE FROM varve_catalogs WHERE name = ?", {name}) > 0;
+}
+
+void Warehouse::State::CreateSchema(const session::SchemaName& schema, const iceberg::Properties& properties) {
+  database_->Transact([&] {
+    schema.catalog->CreateNamespace(schema.name, properties);
+    directory_.RevokeAll(session::AccessObject(schema));
+  });
+}
+
+void Warehouse::State::DropSchema(const session::SchemaName& schema) {
+  database_->Transact([&] {
+    schema.catalog->DropNamespace(schema.name);
+    directory_.RevokeAll(session::AccessObject(schema));
+  });
+}
+
+table::DeletedFiles Warehouse::State::Purge(const std::shared_ptr<catalog::Catalog>& catalog,
+                                            const catalog::DroppedTable& dropped, bool dry_run) {
+  return table::PurgeDroppedTable(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
+}
+
+std::set<std::string> Warehouse::State::QueriesBehindSnapshots() {
+  std::set<std::string> ids;
+  const auto add = [&ids](const std::function<iceberg::TableMetadataPtr()>& load) {
+    session::UnlessUnreadable([&] {
+      for (const iceberg::TableMetadataPtr table = load(); const iceberg::SnapshotPtr& snapshot : table->snapshots) {
+        ids.insert(snapshot->Summary()[std::string(session::kQueryIdEntry)]);
+      }
+    });
+  };
+  for (const std::string& name : CatalogNames()) {
+    const std::shared_ptr<catalog::Catalog> catalog = FindCatalog(name);
+    for (const std::string& schema : catalog->ListNamespaces()) {
+      for (const catalog::Entry& entry : catalog->List(schema)) {
+        add([&] { return catalog->LoadTable({schema, entry.name}); });
+      }
+    }
+    for (const catalog::DroppedTable& dropped : catalog->ListDroppedTables()) {
+      add([&] { return iceberg::ReadTableMetadata(*catalog->files(), dropped.metadata_location); });
+    }
+  }
+  return ids;
 }
 
 }  // namespace varve

@@ -4,13 +4,18 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "access/directory.h"
 #include "catalog/catalog.h"
 #include "catalog/sqlite.h"
 #include "engine/engine.h"
+#include "session/history.h"
+#include "session/names.h"
 #include "session/session.h"
+#include "table/cleanup.h"
 
 namespace varve {
 
@@ -20,6 +25,8 @@ struct Warehouse::State {
   State(const std::filesystem::path& directory, const WarehouseOptions& options);
 
   engine::Engine& engine() { return engine_; }
+  access::Directory& directory() { return directory_; }
+  session::QueryHistory& history() { return history_; }
 
   /// Sorted.
   std::vector<std::string> CatalogNames();
@@ -31,13 +38,24 @@ struct Warehouse::State {
   bool CreateCatalog(const std::string& name);
   bool DropCatalog(const std::string& name);
 
+  /// A schema's grants begin and end with it.
+  void CreateSchema(const session::SchemaName& schema, const iceberg::Properties& properties);
+  void DropSchema(const session::SchemaName& schema);
+
+  table::DeletedFiles Purge(const std::shared_ptr<catalog::Catalog>& catalog, const catalog::DroppedTable& dropped,
+                            bool dry_run);
+
  private:
   bool IsSetUp();
+  std::set<std::string> QueriesBehindSnapshots();
 
-  std::filesystem::path directory_;
+  std::filesystem::path folder_;
+  /// Early, so that it starts up while the rest is opened.
+  engine::Engine engine_;
   std::shared_ptr<storage::FileSystem> files_;
   std::shared_ptr<catalog::Sqlite> database_;
-  engine::Engine engine_;
+  access::Directory directory_;
+  session::QueryHistory history_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<catalog::Catalog>> catalogs_;
 };

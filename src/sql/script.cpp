@@ -1,5 +1,6 @@
 #include "sql/script.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -91,6 +92,25 @@ std::optional<ScriptStatement> ScriptSplitter::EndStatement() {
     return std::nullopt;
   }
   return ScriptStatement{std::string(Trim(std::string_view(buffer_).substr(*offset, scanned_ - *offset))), start_};
+}
+
+size_t FindPassword(std::string_view text) {
+  constexpr size_t kNone = std::string_view::npos;
+  constexpr std::string_view kKeyword = "password";
+  const std::string lower = Lower(text);
+  size_t found = kNone;
+  for (size_t at = lower.find(kKeyword); at != kNone && found == kNone; at = lower.find(kKeyword, at + 1)) {
+    const size_t next = lower.find_first_not_of(" \t\r\n=", at + kKeyword.size());
+    found = next != kNone && (lower[next] == '\'' || lower[next] == '"') ? at + kKeyword.size() : kNone;
+  }
+  for (size_t at = lower.find("user"); at != kNone && at < found; at = lower.find("user", at + 1)) {
+    const std::string_view before = Trim(std::string_view(lower).substr(0, at));
+    if (before.ends_with("create") || before.ends_with("alter")) {
+      const size_t keyword = lower.find(kKeyword, at);
+      return std::min(lower.find('\'', at), keyword == kNone ? kNone : keyword + kKeyword.size());
+    }
+  }
+  return found;
 }
 
 }  // namespace varve::sql

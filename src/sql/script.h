@@ -16,6 +16,10 @@ struct ScriptStatement {
   Position start;
 };
 
+/// Where text that may be a password starts, or npos. It errs towards finding one, and needs no valid syntax, since a
+/// mistyped CREATE USER holds a password too.
+size_t FindPassword(std::string_view text);
+
 /// Cuts a script into statements at the semicolons outside strings, quoted names and comments. The text may arrive in
 /// pieces of any size, and each byte is looked at once. Empty statements are skipped.
 class ScriptSplitter {

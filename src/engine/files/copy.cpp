@@ -2,6 +2,7 @@
 #include <duckdb/parser/statement/copy_statement.hpp>
 #include <filesystem>
 
+#include "analyzer/retype.h"
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/text.h"
@@ -18,11 +19,8 @@ using analyzer::Type;
 using analyzer::TypeKind;
 
 /// What is written for a type that the format lacks: its text, or in Parquet what a table would store.
-Type WrittenType(Type type, FileFormat format) {
+Type WrittenType(const Type& type, FileFormat format) {
   constexpr int kMicroseconds = 6;
-  for (Type& child : type.children) {
-    child = WrittenType(child, format);
-  }
   switch (type.kind) {
     case TypeKind::kTimeWithZone:
     case TypeKind::kIntervalDaySecond:
@@ -65,23 +63,10 @@ duckdb::LogicalType NamedLogicalType(const Type& type) {
   }
 }
 
-analyzer::Relation WithWrittenTypes(const analyzer::RelationPtr& rows, FileFormat format) {
-  std::vector<analyzer::Column> columns;
-  analyzer::Project project{rows};
-  for (const analyzer::Column& column : rows->columns) {
-    // The analyzer's ids are never negative.
-    columns.push_back({-1 - static_cast<int>(columns.size()), WrittenType(column.type, format)});
-    auto value = std::make_shared<const analyzer::Expression>(column.type, analyzer::ColumnRef{column.id});
-    project.expressions.push_back(columns.back().type == column.type ? value
-                                                                     : std::make_shared<const analyzer::Expression>(
-                                                                           columns.back().type, analyzer::Cast{value}));
-  }
-  return {std::move(columns), std::move(project)};
-}
-
 duckdb::unique_ptr<duckdb::QueryNode> RowsToWrite(Connection::State& connection, const analyzer::Query& query,
                                                   const analyzer::FileRequest& target) {
-  const analyzer::Relation rows = WithWrittenTypes(query.relation, target.format);
+  const analyzer::Query written = Retype(query, [&](const Type& type) { return WrittenType(type, target.format); });
+  const analyzer::Relation& rows = *written.relation;
   ColumnNames(query.names, target.paths[0]);
   ParsedExpressions values;
   for (const analyzer::Column& column : rows.columns) {

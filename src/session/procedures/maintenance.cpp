@@ -6,6 +6,7 @@
 #include "base/datetime.h"
 #include "base/text.h"
 #include "engine/write/write.h"
+#include "session/listing.h"
 #include "session/procedures/procedures.h"
 #include "session/quantities.h"
 #include "session/settings.h"
@@ -180,13 +181,12 @@ Rows RemoveOrphanFiles(Context& context, const Invocation& call) {
 
 Rows PurgeDroppedTables(Context& context, const Invocation& call) {
   const int64_t cutoff = context.start_millis() - Threshold(call).value_or(kDefaultRetention);
-  Warehouse::State& warehouse = context.session().warehouse;
-  const auto others = warehouse.CatalogsOtherThan(*call.catalog);
   Rows result{Columns("schema_name varchar, table_name varchar, deleted_files_count bigint")};
   for (const catalog::DroppedTable& dropped : call.catalog->ListDroppedTables()) {
-    if (dropped.dropped_at_ms <= cutoff) {
+    if (dropped.dropped_at_ms <= cutoff &&
+        context.guard().Has(access::Privilege::kOwnership, AccessObject(*call.catalog, dropped))) {
       const table::DeletedFiles deleted =
-          table::PurgeDroppedTable(call.catalog, others, warehouse.engine().cache(), dropped, call.IsTrue("dry_run"));
+          context.session().warehouse.Purge(call.catalog, dropped, call.IsTrue("dry_run"));
       result.rows.push_back({dropped.name.schema, dropped.name.name, deleted.total()});
     }
   }

@@ -1,5 +1,6 @@
 // Procedures that move a branch to another snapshot.
 
+#include "session/listing.h"
 #include "session/procedures/procedures.h"
 #include "table/refs.h"
 
@@ -27,7 +28,7 @@ Version TargetOf(const Invocation& call, std::string_view other) {
 
 Rows SetCurrentSnapshot(Context& context, const Invocation& call) {
   const Version version = TargetOf(call, call.arguments.contains("timestamp") ? "timestamp" : "ref");
-  const table::TableVersion head = context.OpenTable(call.table, Intent::kWrite);
+  const table::TableVersion head = context.OpenTable(call.table, Intent::kRollBack);
   const table::TableVersion target = context.Travel(head, version);
   table::Rollback(context.Changes(head.catalog), target, call.IsTrue("restore_schema"));
   if (call.form != kDottedTable) {
@@ -44,7 +45,7 @@ std::vector<analyzer::NamedType> RollbackViewColumns() {
 Rows RollbackView(Context& context, const Invocation& call) {
   const Version version = TargetOf(call, "rollback_to_instant");
   const sql::QualifiedName name{{{call.catalog->name()}, {call["database_name"].bytes()}, {call["view_name"].bytes()}}};
-  const table::TableVersion head = context.OpenTable({name}, Intent::kWrite);
+  const table::TableVersion head = context.OpenTable({name}, Intent::kRollBack);
   try {
     const table::TableVersion target = context.Travel(head, version);
     table::Rollback(context.Changes(head.catalog), target);
@@ -59,8 +60,9 @@ Rows RollbackView(Context& context, const Invocation& call) {
 }
 
 Rows FastForward(Context& context, const Invocation& call) {
-  const table::TableVersion head = context.OpenTable(call.table, Intent::kWrite);
+  const table::TableVersion head = context.OpenTable(call.table, Intent::kName);
   const std::string& branch = call["branch"].bytes();
+  context.guard().RequireMove(AccessObject(head), branch);
   const table::TableVersion target = table::AtRef(head, call["to"].bytes());
   table::FastForward(context.Changes(head.catalog), branch, target);
   if (call.form != kDottedTable) {

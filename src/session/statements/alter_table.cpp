@@ -2,6 +2,7 @@
 
 #include "analyzer/analyzer.h"
 #include "analyzer/iceberg_types.h"
+#include "session/listing.h"
 #include "session/procedures/call.h"
 #include "session/statements/columns.h"
 #include "session/statements/properties.h"
@@ -89,6 +90,7 @@ class Alteration {
   }
 
   std::string operator()(const sql::CreateRef& action) {
+    context_.guard().RequireMove(AccessObject(table_), action.name);
     const bool is_tag = action.kind == sql::RefKind::kTag;
     if (action.must_exist && table_.metadata->FindRef(action.name) == nullptr) {
       Fail(ErrorKind::kNotFound, "Table '{}' has no {} '{}' to replace", table_.FullName(), is_tag ? "tag" : "branch",
@@ -111,6 +113,7 @@ class Alteration {
   }
 
   std::string operator()(const sql::FastForward& action) {
+    context_.guard().RequireMove(AccessObject(table_), action.branch);
     table::FastForward(changes_, action.branch, table::AtRef(table_, action.to));
     return "FAST FORWARD BRANCH";
   }
@@ -141,7 +144,7 @@ class Alteration {
 
 Result Run(Context& context, const sql::AlterTable& statement) {
   if (statement.if_exists &&
-      !Exists(context.NameObject(statement.table.name, Intent::kManage), catalog::EntryKind::kTable)) {
+      !Exists(context.NameObject(statement.table.name, Intent::kName), catalog::EntryKind::kTable)) {
     return {.update_type = "ALTER TABLE"};
   }
   return std::visit(
@@ -149,7 +152,8 @@ Result Run(Context& context, const sql::AlterTable& statement) {
         if constexpr (std::is_same_v<Action, sql::ExecuteProcedure>) {
           return ExecuteOnTable(context, statement.table, action);
         } else {
-          const Intent intent = std::is_same_v<Action, sql::FastForward> ? Intent::kWrite : Intent::kManage;
+          constexpr bool kMovesRef = std::is_same_v<Action, sql::FastForward> || std::is_same_v<Action, sql::CreateRef>;
+          const Intent intent = kMovesRef ? Intent::kName : Intent::kManage;
           return {.update_type = Alteration(context, statement.table, intent)(action)};
         }
       },

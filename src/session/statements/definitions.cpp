@@ -5,12 +5,12 @@
 #include "analyzer/analyzer.h"
 #include "base/text.h"
 #include "engine/write/write.h"
+#include "session/listing.h"
 #include "session/procedures/call.h"
 #include "session/statements/columns.h"
 #include "session/statements/properties.h"
 #include "session/statements/statements.h"
 #include "session/views.h"
-#include "table/cleanup.h"
 #include "table/create_table.h"
 #include "table/evolution.h"
 #include "table/layout.h"
@@ -25,9 +25,14 @@ using sql::OnExisting;
 EntryKind EntryKindOf(ObjectKind kind) { return kind == ObjectKind::kView ? EntryKind::kView : EntryKind::kTable; }
 
 /// Whether a CREATE has anything to do.
-bool ShouldCreate(const ObjectName& object, EntryKind kind, OnExisting on_existing, Position position) {
+bool ShouldCreate(const Context& context, const ObjectName& object, EntryKind kind, OnExisting on_existing,
+                  Position position) {
   const std::optional<EntryKind> found = object.catalog->KindOf(object.name);
-  if (!found || (found == kind && on_existing == OnExisting::kReplace)) {
+  if (!found) {
+    return true;
+  }
+  if (found == kind && on_existing == OnExisting::kReplace) {
+    context.guard().RequireControl(AccessObject(object));
     return true;
   }
   if (on_existing != OnExisting::kIgnore) {
@@ -38,10 +43,10 @@ bool ShouldCreate(const ObjectName& object, EntryKind kind, OnExisting on_existi
 }
 
 /// Whether there is something to drop or rename.
-bool ShouldChange(const ObjectName& object, EntryKind kind, bool if_exists) {
+bool ShouldChange(const Context& context, const ObjectName& object, EntryKind kind, bool if_exists) {
   const bool exists = Exists(object, kind);
   if (!exists && !if_exists) {
-    FailMissing(object, kind);
+    FailMissing(context.guard(), object, kind);
   }
   return exists;
 }
@@ -100,6 +105,7 @@ table::TableDefinition DefinitionOf(Context& context, const sql::CreateTable& st
 }
 
 void DropCatalog(Context& context, const sql::Drop& statement) {
+  context.guard().RequireAdmin("drop a catalog");
   const std::string name = statement.name.ToString();
   if (statement.cascade) {
     Fail(ErrorKind::kNotSupported, "DROP CATALOG only takes the catalog off the list, so it has no CASCADE");
@@ -115,7 +121,7 @@ void DropSchema(Context& context, const sql::Drop& statement) {
   catalog::Catalog& catalog = *schema.catalog;
   if (!catalog.FindNamespace(schema.name)) {
     if (!statement.if_exists) {
-      FailMissing(schema);
+      FailMissing(context.guard(), schema);
     }
     return;
   }
@@ -130,12 +136,12 @@ void DropSchema(Context& context, const sql::Drop& statement) {
       }
     }
   }
-  catalog.DropNamespace(schema.name);
+  context.session().warehouse.DropSchema(schema);
 }
 
 void DropObject(Context& context, const sql::Drop& statement) {
   const ObjectName object = context.NameObject(statement.name, Intent::kManage);
-  if (!ShouldChange(object, EntryKindOf(statement.kind), statement.if_exists)) {
+  if (!ShouldChange(context, object, EntryKindOf(statement.kind), statement.if_exists)) {
     return;
   }
   if (statement.kind == ObjectKind::kView) {
@@ -144,9 +150,7 @@ void DropObject(Context& context, const sql::Drop& statement) {
   }
   const catalog::DroppedTable dropped = object.catalog->DropTable(object.name);
   if (statement.purge) {
-    Warehouse::State& warehouse = context.session().warehouse;
-    table::PurgeDroppedTable(object.catalog, warehouse.CatalogsOtherThan(*object.catalog), warehouse.engine().cache(),
-                             dropped, false);
+    context.session().warehouse.Purge(object.catalog, dropped, false);
   }
 }
 
@@ -174,6 +178,7 @@ void CommentOnView(const ObjectName& object, const std::optional<std::string>& c
 }  // namespace
 
 Result Run(Context& context, const sql::CreateCatalog& statement) {
+  context.guard().RequireAdmin("create a catalog");
   const std::string name = statement.name.Folded();
   if (statement.connector.Folded() != "iceberg") {
     Fail(ErrorKind::kNotSupported, statement.connector.position, "The only kind of catalog is 'iceberg', not '{}'",
@@ -196,7 +201,7 @@ Result Run(Context& context, const sql::CreateSchema& statement) {
   const SchemaName schema = context.NameSchema(statement.name, Intent::kCreate);
   const iceberg::Properties properties = EvaluateSchemaProperties(context, *schema.catalog, statement.properties);
   try {
-    schema.catalog->CreateNamespace(schema.name, properties);
+    context.session().warehouse.CreateSchema(schema, properties);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kSchemaAlreadyExists || statement.on_existing == OnExisting::kFail) {
       throw;
@@ -208,7 +213,7 @@ Result Run(Context& context, const sql::CreateSchema& statement) {
 Result Run(Context& context, const sql::CreateTable& statement) {
   Result result{.update_type = "CREATE TABLE", .update_count = statement.query ? std::optional(0) : std::nullopt};
   const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
-  if (!ShouldCreate(object, EntryKind::kTable, statement.on_existing, statement.name.position())) {
+  if (!ShouldCreate(context, object, EntryKind::kTable, statement.on_existing, statement.name.position())) {
     return result;
   }
   table::TableDefinition definition = DefinitionOf(context, statement);
@@ -222,6 +227,9 @@ Result Run(Context& context, const sql::CreateTable& statement) {
   }
   table::Transaction& changes = context.Changes(object.catalog);
   const bool replace = statement.on_existing == OnExisting::kReplace;
+  if (!changes.Find(object.name)) {
+    context.Own(object);
+  }
   if (statement.query && statement.with_data) {
     auto target = std::make_shared<const table::TableVersion>(BeginTable(changes, object.name, definition, replace));
     result.update_count = engine::ApplyChange(context.connection(), changes, StoreQuery(query, std::move(target)));
@@ -233,7 +241,7 @@ Result Run(Context& context, const sql::CreateTable& statement) {
 
 Result Run(Context& context, const sql::CreateView& statement) {
   const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
-  if (ShouldCreate(object, EntryKind::kView, statement.on_existing, statement.name.position())) {
+  if (ShouldCreate(context, object, EntryKind::kView, statement.on_existing, statement.name.position())) {
     RefuseProcedureQuery(*statement.query, "in a view");
     const analyzer::Query query = analyzer::AnalyzeStoredQuery(*statement.query, {}, context);
     if (context.HasRead(object)) {
@@ -247,7 +255,7 @@ Result Run(Context& context, const sql::CreateView& statement) {
     if (!statement.run_as_invoker) {
       view.owner = facts.user;
     }
-    WriteView(object, view, statement.comment, statement.on_existing == OnExisting::kReplace);
+    WriteView(context.guard(), object, view, statement.comment, statement.on_existing == OnExisting::kReplace);
   }
   return {.update_type = "CREATE VIEW"};
 }
@@ -267,12 +275,12 @@ Result Run(Context& context, const sql::Drop& statement) {
 
 Result Run(Context& context, const sql::Undrop& statement) {
   const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
-  std::optional<int64_t> latest;
+  std::optional<catalog::DroppedTable> latest;
   std::vector<std::string> others;
-  for (const catalog::DroppedTable& dropped : object.catalog->ListDroppedTables()) {
+  for (const catalog::DroppedTable& dropped : VisibleDroppedTables(context.guard(), object.schema())) {
     if (dropped.name == object.name) {
-      latest = dropped.id;
-    } else if (dropped.name.schema == object.name.schema) {
+      latest = dropped;
+    } else {
       others.push_back(dropped.name.name);
     }
   }
@@ -280,7 +288,8 @@ Result Run(Context& context, const sql::Undrop& statement) {
     Fail(ErrorKind::kTableNotFound, statement.name.position(), "There is no dropped table '{}'{}", object.ToString(),
          DidYouMean(object.name.name, others));
   }
-  object.catalog->RestoreTable(*latest, object.name);
+  context.guard().RequireControl(AccessObject(*object.catalog, *latest));
+  object.catalog->RestoreTable(latest->id, object.name);
   return {.update_type = "UNDROP TABLE"};
 }
 
@@ -290,7 +299,7 @@ Result Run(Context& context, const sql::Rename& statement) {
   }
   const EntryKind kind = EntryKindOf(statement.kind);
   const ObjectName from = context.NameObject(statement.name, Intent::kManage);
-  if (ShouldChange(from, kind, statement.if_exists)) {
+  if (ShouldChange(context, from, kind, statement.if_exists)) {
     // What the new name leaves out stays as it is.
     sql::QualifiedName new_name = statement.new_name;
     if (new_name.parts.size() == 1) {

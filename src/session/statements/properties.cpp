@@ -158,6 +158,10 @@ TableProperties EvaluateTableProperties(Context& context, std::span<const sql::P
       throw error.At(property.name.position);
     }
   }
+  if (result.location) {
+    context.guard().RequireAdmin("choose a location");
+  }
+  context.guard().RequireProperties(result.updates);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // Statements that run a query: to return its rows, to change a table with them, to export them, or to show its plan.
 
 #include "analyzer/analyzer.h"
+#include "analyzer/retype.h"
 #include "engine/files/files.h"
 #include "engine/write/write.h"
 #include "session/procedures/call.h"
@@ -41,9 +42,16 @@ analyzer::RelationPtr PlanOf(Context& context, const sql::Explain& explain) {
   return plan;
 }
 
+analyzer::Type InMilliseconds(analyzer::Type type) {
+  type.precision = type.HasTimeOfDay() ? 3 : type.precision;
+  return type;
+}
+
 }  // namespace
 
-Result Stream(Context& context, const analyzer::Query& query) {
+Result Stream(Context& context, const analyzer::Query& analyzed) {
+  const analyzer::Query query =
+      context.session().options.results_in_milliseconds ? Retype(analyzed, InMilliseconds) : analyzed;
   Result result;
   for (size_t i = 0; i < query.names.size(); ++i) {
     result.columns.push_back({query.names[i], query.relation->columns[i].type});
@@ -86,6 +94,7 @@ Result Run(Context& context, const sql::Truncate& statement) {
 }
 
 Result Run(Context& context, const sql::Copy& statement) {
+  context.guard().RequireAdmin("write the server's files");
   CheckDistinct(statement.properties);
   std::map<std::string, Value> options;
   for (const sql::Property& property : statement.properties) {

@@ -3,6 +3,7 @@
 #include "analyzer/analyzer.h"
 #include "session/settings.h"
 #include "session/statements/statements.h"
+#include "session/system/system_tables.h"
 
 namespace varve::session {
 namespace {
@@ -26,9 +27,16 @@ TimeZone EvaluateZone(Context& context, const sql::Expression& expression) {
 }  // namespace
 
 Result Run(Context& context, const sql::Use& statement) {
-  const SchemaName schema = context.OpenSchema(statement.schema, Intent::kRead);
-  context.session().options.catalog = schema.catalog->name();
-  context.session().options.schema = schema.name;
+  const auto [catalog, schema] = context.SpellSchema(statement.schema);
+  if (catalog == kSystemCatalog) {
+    SystemTableNames(schema);
+  } else if (schema == kInformationSchema) {
+    context.OpenCatalog(catalog);
+  } else {
+    context.OpenSchema(statement.schema, Intent::kRead);
+  }
+  context.session().options.catalog = catalog;
+  context.session().options.schema = schema;
   return {.update_type = "USE"};
 }
 

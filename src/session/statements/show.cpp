@@ -9,9 +9,12 @@
 #include "analyzer/iceberg_types.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "session/listing.h"
 #include "session/metadata/metadata_tables.h"
 #include "session/settings.h"
 #include "session/statements/statements.h"
+#include "session/system/inventory.h"
+#include "session/system/system_tables.h"
 #include "session/views.h"
 #include "table/layout.h"
 
@@ -28,25 +31,50 @@ Rows OneColumn(std::string name, const std::vector<std::string>& values) {
   return result;
 }
 
-Rows ListSchemas(const Context& context, const std::optional<sql::QualifiedName>& name) {
-  return OneColumn("Schema", context.OpenCatalog(name.transform(&sql::QualifiedName::ToString))->ListNamespaces());
+Rows ListCatalogs(const Context& context) {
+  std::vector<std::string> names = context.session().warehouse.CatalogNames();
+  names.insert(std::ranges::lower_bound(names, kSystemCatalog), std::string(kSystemCatalog));
+  return OneColumn("Catalog", names);
 }
 
-Rows ListTables(const SchemaName& schema) {
+Rows ListSchemas(const Context& context, const std::optional<sql::QualifiedName>& name) {
+  const std::optional<std::string> catalog = name ? name->ToString() : context.facts().catalog;
+  if (catalog == kSystemCatalog) {
+    return OneColumn("Schema", SystemSchemaNames());
+  }
+  std::vector<std::string> names = VisibleSchemas(context.guard(), context.OpenCatalog(catalog));
+  names.insert(std::ranges::lower_bound(names, kInformationSchema), std::string(kInformationSchema));
+  return OneColumn("Schema", names);
+}
+
+Rows ListTables(const Context& context, const std::optional<sql::QualifiedName>& name) {
+  if (const auto [catalog, schema] = context.SpellSchema(name); IsSystemSchema(catalog, schema)) {
+    return OneColumn("Table", SystemTableNames(schema));
+  }
   std::vector<std::string> names;
-  for (catalog::Entry& entry : schema.catalog->List(schema.name)) {
+  for (catalog::Entry& entry : VisibleEntries(context.guard(), context.OpenSchema(name, Intent::kName))) {
     names.push_back(std::move(entry.name));
   }
   return OneColumn("Table", names);
 }
 
-Rows ListDroppedTables(const SchemaName& schema, TimeZone zone) {
+Rows ListDroppedTables(const Context& context, const SchemaName& schema, TimeZone zone) {
   Rows result{Columns("table_name varchar, dropped_at timestamp(3) with time zone, metadata_location varchar")};
-  for (const catalog::DroppedTable& dropped : schema.catalog->ListDroppedTables()) {
-    if (dropped.name.schema == schema.name) {
-      result.rows.push_back({dropped.name.name, InstantValue(dropped.dropped_at_ms, zone), dropped.metadata_location});
-    }
+  for (const catalog::DroppedTable& dropped : VisibleDroppedTables(context.guard(), schema)) {
+    result.rows.push_back({dropped.name.name, InstantValue(dropped.dropped_at_ms, zone), dropped.metadata_location});
   }
+  return result;
+}
+
+Rows ListGrants(const Context& context, const std::optional<sql::QualifiedName>& name) {
+  Rows result{Columns(R"(Grantor varchar, "Grantor Type" varchar, Grantee varchar, "Grantee Type" varchar,
+                         Catalog varchar, Schema varchar, "Table" varchar, Privilege varchar, Grantable varchar,
+                         "With Hierarchy" varchar, Branch varchar)")};
+  if (!name) {
+    result.rows = GrantRows(context, context.OpenCatalog(std::nullopt)->name(), true);
+    return result;
+  }
+  AddGrantRows(context, AccessObject(context.OpenObject(*name)), result.rows);
   return result;
 }
 
@@ -62,7 +90,7 @@ Rows ListColumns(Context& context, const sql::QualifiedName& name) {
                    }
                  },
                  [&](const analyzer::ViewDefinition& view) {
-                   const iceberg::ViewMetadataPtr stored = LoadView(context.NameObject(name, Intent::kRead));
+                   const iceberg::ViewMetadataPtr stored = LoadView(context.NameObject(name, Intent::kName));
                    for (const analyzer::NamedType& column : view.columns) {
                      const iceberg::Field* field = stored->definition().schema.FindColumn(column.name);
                      add(column.name, column.type, field == nullptr ? "" : field->doc);
@@ -183,13 +211,13 @@ Rows List(Context& context, const sql::Show& show) {
   const auto table = [&] { return context.OpenTable({show.name.value()}, Intent::kRead); };
   switch (show.kind) {
     case Kind::kCatalogs:
-      return OneColumn("Catalog", context.session().warehouse.CatalogNames());
+      return ListCatalogs(context);
     case Kind::kSchemas:
       return ListSchemas(context, show.name);
     case Kind::kTables:
-      return ListTables(context.OpenSchema(show.name, Intent::kRead));
+      return ListTables(context, show.name);
     case Kind::kDroppedTables:
-      return ListDroppedTables(context.NameSchema(show.name, Intent::kRead), zone);
+      return ListDroppedTables(context, context.NameSchema(show.name, Intent::kRead), zone);
     case Kind::kColumns:
       return ListColumns(context, show.name.value());
     case Kind::kFunctions:
@@ -208,9 +236,16 @@ Rows List(Context& context, const sql::Show& show) {
       return OneColumn("Create Table", {TableSql(table())});
     case Kind::kCreateView:
       return OneColumn("Create View", {ViewSql(context.NameObject(show.name.value(), Intent::kRead))});
-    default:
-      Fail(ErrorKind::kNotSupported, "Roles and grants are not supported");
+    case Kind::kGrants:
+      return ListGrants(context, show.name);
+    case Kind::kRoles:
+      return OneColumn("Role", VisibleRoles(context));
+    case Kind::kCurrentRoles:
+      return OneColumn("Role", EnabledRoles(context));
+    case Kind::kRoleGrants:
+      return OneColumn("Role Grants", HeldRoles(context));
   }
+  Bug("unknown kind of SHOW");
 }
 
 }  // namespace

@@ -10,6 +10,21 @@
 
 namespace varve::session {
 
+// prepared.cpp
+Result Dispatch(Context& context, const sql::Statement& statement);
+Result Run(Context& context, const sql::Prepare& statement);
+Result Run(Context& context, const sql::Deallocate& statement);
+Result Run(Context& context, const sql::Execute& statement);
+Result Run(Context& context, const sql::DescribePrepared& statement);
+
+// grants.cpp
+Result Run(Context& context, const sql::CreatePrincipal& statement);
+Result Run(Context& context, const sql::AlterUser& statement);
+Result Run(Context& context, const sql::DropPrincipal& statement);
+Result Run(Context& context, const sql::GrantRoles& statement);
+Result Run(Context& context, const sql::GrantPrivileges& statement);
+Result Run(Context& context, const sql::SetRole& statement);
+
 // queries.cpp
 Result Run(Context& context, const sql::QueryPtr& query);
 Result Run(Context& context, const sql::Insert& statement);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analyzer/type.h"
+#include "session/context.h"
+#include "session/rows.h"
+
+namespace varve::session {
+
+struct ColumnFacts {
+  std::string name;
+  analyzer::Type type;
+  bool nullable = true;
+  std::optional<std::string> comment;
+};
+
+/// What the system's tables say of a table or view.
+struct ObjectFacts {
+  std::string catalog;
+  std::string schema;
+  std::string name;
+  bool is_view = false;
+  std::optional<std::string> comment;
+  std::optional<std::string> view_sql;
+  std::vector<ColumnFacts> columns;
+};
+
+/// The tables and views that the user may see. Without `details`, no metadata is read, and only names and kinds are
+/// filled in; so it is too for one whose metadata cannot be read.
+std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs, bool details);
+
+/// The grants that the user may see on one object: all of them for who controls it, else the user's own. The columns
+/// are those of information_schema.table_privileges, and the branch.
+void AddGrantRows(const Context& context, const access::Object& object, std::vector<Row>& rows);
+/// The same for a catalog's tables and views, and with `schemas`, for those too.
+std::vector<Row> GrantRows(const Context& context, const std::string& catalog, bool schemas);
+
+/// All roles for an admin, else the user's own.
+std::vector<std::string> VisibleRoles(const Context& context);
+/// Those that the user holds, and those that count now.
+std::vector<std::string> HeldRoles(const Context& context);
+std::vector<std::string> EnabledRoles(const Context& context);
+
+}  // namespace varve::session

@@ -44,6 +44,9 @@ class Server:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
         self.process.terminate()
         if self.process.wait(timeout=60) != 0:
             raise RuntimeError(f"varve serve ended with status {self.process.returncode}:\n{self.log.read_text()[-2000:]}")

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from bench.server import Server
 from bench.varve import PROGRAM, Shell, open_catalog
 
 
@@ -31,6 +32,12 @@ def varve():
         return result
 
     return run
+
+
+@pytest.fixture
+def server(warehouse):
+    with Server(warehouse) as running:
+        yield running
 
 
 @pytest.fixture

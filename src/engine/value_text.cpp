@@ -6,6 +6,7 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/ids.h"
+#include "base/ip_address.h"
 #include "base/number_text.h"
 
 namespace varve::engine {

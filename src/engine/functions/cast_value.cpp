@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/ids.h"
+#include "base/ip_address.h"
 #include "base/number_text.h"
 #include "base/text.h"
 #include "engine/functions/code_points.h"
@@ -73,7 +74,7 @@ std::string CastBetweenTexts(const std::string& text, const Type& from, const Ty
 /// Among varbinary, uuid and ipaddress.
 std::string CastBytes(const std::string& bytes, const Type& to) {
   if (to.kind == kIpAddress && bytes.size() == 4) {
-    return std::string(10, '\0') + "\xFF\xFF" + bytes;
+    return std::string(kIpv4Prefix) + bytes;
   }
   if (to.kind != kVarbinary && bytes.size() != 16) {
     Fail(ErrorKind::kInvalidCastArgument, "Cannot cast {} bytes to {}", bytes.size(), to.ToString());
@@ -142,7 +143,8 @@ Value CastValue(const Value& value, const Type& from, const Type& to, const Cast
     return CastNumber(value, from, to);
   }
   if (IsMoment(from)) {
-    return Narrowed(MomentCodec(to).Pack(CastMoment(MomentCodec(from).Unpack(WidenedOf(value)), from, to, context)), to);
+    return Narrowed(MomentCodec(to).Pack(CastMoment(MomentCodec(from).Unpack(WidenedOf(value)), from, to, context)),
+                    to);
   }
   return from.children.empty() ? CastBytes(value.bytes(), to) : CastItems(value.items(), from, to, context);
 }
@@ -197,7 +199,8 @@ Moment CastMoment(Moment moment, const Type& from, const Type& to, const CastCon
     return {moment.LocalSeconds(), moment.picos};
   }
   if (!IsZoned(from)) {
-    moment = Moment::FromLocal(moment.seconds, moment.picos, (IsTime(from) ? WithFixedOffset(context.now) : context.now).zone);
+    moment = Moment::FromLocal(moment.seconds, moment.picos,
+                               (IsTime(from) ? WithFixedOffset(context.now) : context.now).zone);
   }
   return IsTime(to) ? WithFixedOffset(moment) : moment;
 }

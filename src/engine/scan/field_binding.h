@@ -23,7 +23,7 @@ struct FieldBinding {
   /// The file's column that holds the field or, for a nested field, the child of its parent's. If there is none, every
   /// row has `constant`.
   std::optional<size_t> source;
-  duckdb::Value constant;
+  duckdb::Value constant{duckdb::LogicalType::SQLNULL};
   /// Whether the source needs no conversion.
   bool exact = false;
   std::vector<FieldBinding> children;

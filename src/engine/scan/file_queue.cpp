@@ -34,7 +34,7 @@ size_t DecodedWidth(std::span<const ScanColumn> columns) {
   return width;
 }
 
-duckdb::Value PathValue(const table::ScanTask& task) { return {std::string(task.file.entry().path)}; }
+duckdb::Value PathValue(const table::ScanTask& task) { return duckdb::Value(std::string(task.file.entry().path)); }
 
 }  // namespace
 

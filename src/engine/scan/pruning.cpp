@@ -1,6 +1,7 @@
 #include "engine/scan/pruning.h"
 
 #include <duckdb/function/scalar/struct_utils.hpp>
+#include <duckdb/planner/expression/bound_between_expression.hpp>
 #include <duckdb/planner/expression/list.hpp>
 #include <optional>
 

@@ -25,7 +25,8 @@ constexpr int64_t kRowGroupBytes = int64_t{64} << 20;
 
 const duckdb::CopyFunction& ParquetFunction(duckdb::DatabaseInstance& database) {
   const auto transaction = duckdb::CatalogTransaction::GetSystemTransaction(database);
-  auto& schema = duckdb::Catalog::GetSystemCatalog(database).GetSchema(transaction, duckdb::Identifier::DefaultSchema());
+  auto& schema =
+      duckdb::Catalog::GetSystemCatalog(database).GetSchema(transaction, duckdb::Identifier::DefaultSchema());
   return schema.GetEntry(transaction, duckdb::CatalogType::COPY_FUNCTION_ENTRY, "parquet")
       ->Cast<duckdb::CopyFunctionCatalogEntry>()
       .function;
@@ -85,7 +86,7 @@ void ChooseCompression(const iceberg::TableMetadata& table, duckdb::CopyInfo& re
   constexpr std::string_view kCodecs[] = {"zstd", "snappy", "gzip", "brotli", "lz4", "lz4_raw", "uncompressed"};
   if (!std::ranges::contains(kCodecs, codec)) {
     Fail(ErrorKind::kNotSupported, "Cannot write with the table's compression codec '{}'. Use one of: {}", codec,
-         fmt::join(kCodecs, ", "));
+         fmt::to_string(fmt::join(kCodecs, ", ")));
   }
   request.options["compression"] = {duckdb::Value(codec)};
   if (codec == "zstd") {

@@ -1,10 +1,12 @@
 #include "engine/engine.h"
 
+#include <duckdb/common/local_file_system.hpp>
 #include <duckdb/main/extension_helper.hpp>
 
 #include "engine/errors.h"
 #include "engine/lower/embedding.h"
 #include "engine/state.h"
+#include "table/file_cache.h"
 
 namespace varve::engine {
 namespace {
@@ -12,15 +14,25 @@ namespace {
 /// Deep enough for any statement that the parser takes, each level of which can lower to several.
 constexpr uint64_t kMaxTreeDepth = 20'000;
 
+EngineOptions WithDefaults(EngineOptions options) {
+  if (options.memory_limit == 0) {
+    duckdb::LocalFileSystem files;
+    options.memory_limit = duckdb::DBConfig::GetSystemAvailableMemory(files) / 10 * 8;
+  }
+  return options;
+}
+
+/// Queries have the rest of the memory.
+uint64_t CacheCapacity(const EngineOptions& options) { return options.memory_limit / 3; }
+
 std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
   duckdb::DBConfig config;
   config.options.load_extensions = false;
   config.options.temporary_directory = options.spill_directory;
   config.options.use_temporary_directory = !options.spill_directory.empty();
-  if (options.memory_limit != 0) {
-    config.options.maximum_memory = options.memory_limit;
-  }
-  for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
+  config.options.maximum_memory = options.memory_limit - CacheCapacity(options);
+  for (const char* setting :
+       {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
     config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
   }
   config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(kMaxTreeDepth));
@@ -36,8 +48,10 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
 
 }  // namespace
 
-Engine::State::State(const EngineOptions& options)
-    : options(options), database_(std::async(std::launch::async, StartDuckDb, options)) {}
+Engine::State::State(const EngineOptions& given)
+    : options(WithDefaults(given)),
+      cache(std::make_shared<table::FileCache>(CacheCapacity(options))),
+      database_(std::async(std::launch::async, StartDuckDb, options)) {}
 
 duckdb::DatabaseInstance& Engine::State::database() { return *database_.get()->instance; }
 
@@ -52,5 +66,7 @@ void Engine::State::RegisterOnce(const std::string& name, const std::function<vo
 Engine::Engine(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
 
 Engine::~Engine() = default;
+
+const std::shared_ptr<table::FileCache>& Engine::cache() const { return state_->cache; }
 
 }  // namespace varve::engine

@@ -26,6 +26,7 @@ struct Engine::State {
   void RegisterOnce(const std::string& name, const std::function<void(duckdb::DatabaseInstance&)>& add);
 
   const EngineOptions options;
+  const std::shared_ptr<table::FileCache> cache;
 
  private:
   std::shared_future<std::shared_ptr<duckdb::DuckDB>> database_;

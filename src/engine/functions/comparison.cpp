@@ -4,6 +4,7 @@
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
 #include <limits>
 
+#include "analyzer/type_rules.h"
 #include "base/error.h"
 #include "engine/functions/bound.h"
 #include "engine/value_text.h"
@@ -19,8 +20,6 @@ using Items = std::vector<Value>;
 
 const Type kBoolean{TypeKind::kBoolean};
 constexpr Int128 kZoneBits = 0xFFFF;
-
-bool IsNested(const Type& type) { return !type.children.empty(); }
 
 bool IsNan(const Value& value) { return std::holds_alternative<double>(value) && std::isnan(value.floating()); }
 
@@ -237,9 +236,8 @@ Term GroupingKey(Builder& builder, Term term) {
     return term;
   }
   static const Kernel instant([](Int128 packed) { return packed & ~kZoneBits; });
-  static const Kernel nested([](const CallSite& site) {
-    return [&site](const Value& value) { return KeyOf(site.result, value); };
-  });
+  static const Kernel nested(
+      [](const CallSite& site) { return [&site](const Value& value) { return KeyOf(site.result, value); }; });
   const Type type = term.type();
   return builder.Apply("key", (IsNested(type) ? nested : instant).NeverFails(), type, TermsOf(std::move(term)));
 }

@@ -13,10 +13,6 @@
 
 namespace varve::engine {
 
-inline bool IsFloating(const analyzer::Type& type) {
-  return type.kind == analyzer::TypeKind::kReal || type.kind == analyzer::TypeKind::kDouble;
-}
-
 /// `left = right`
 std::optional<bool> Equal(const analyzer::Type& type, const Value& left, const Value& right);
 

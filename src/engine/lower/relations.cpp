@@ -143,7 +143,7 @@ class RelationLowering {
   Select Lower(const analyzer::TableScan& scan, const Columns& columns) {
     std::vector<std::string> stems;
     for (const int id : scan.fields) {
-      const iceberg::Field* field = id < 0 ? nullptr : scan.table->schema->FindField(id);
+      const iceberg::Field* field = id < 0 ? nullptr : scan.table->schema.FindField(id);
       stems.push_back(field == nullptr ? "hidden" : field->name);
     }
     return Scan(LowerTableScan(expressions_.connection(), scan, columns), columns, stems);
@@ -215,8 +215,9 @@ class RelationLowering {
     Select select = LowerUpTo(only_renames ? Stage::kLimited : Stage::kWhere, *project.input);
     std::vector<Spelling*> spellings;
     for (const analyzer::ExpressionPtr& expression : project.expressions) {
-      spellings.push_back(only_renames ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
-                                       : expressions_.NewSpelling({expressions_.Embed(expressions_.Lower(*expression))}));
+      spellings.push_back(only_renames
+                              ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
+                              : expressions_.NewSpelling({expressions_.Embed(expressions_.Lower(*expression))}));
     }
     for (size_t i = 0; i < columns.size(); ++i) {
       expressions_.Define(columns[i].id, spellings[i]);
@@ -298,13 +299,14 @@ class RelationLowering {
     return select;
   }
 
-  /// Computes `terms` in a subquery and leaves them as its columns: DuckDB finds a group's key in the select list by its
-  /// text, and cannot tell that two subqueries or two random numbers are one.
+  /// Computes `terms` in a subquery and leaves them as its columns: DuckDB finds a group's key in the select list by
+  /// its text, and cannot tell that two subqueries or two random numbers are one.
   Select ComputeFirst(Select select, const Columns& columns, Terms& terms) {
     for (Term& term : terms) {
       const analyzer::Type type = term.type();
       SelectItem(select, expressions_.Embed(std::move(term)));
-      term = expressions_.Input(type, make_uniq<duckdb::ColumnRefExpression>(select.node->select_list.back()->GetAlias()));
+      term =
+          expressions_.Input(type, make_uniq<duckdb::ColumnRefExpression>(select.node->select_list.back()->GetAlias()));
     }
     return AsSubquery(std::move(select), columns);
   }
@@ -421,11 +423,12 @@ class RelationLowering {
       join->left = std::move(table);
       join->right = AsTable(*input);
       for (size_t i = 0; i < first.size(); ++i) {
-        join->condition = Conjoin(std::move(join->condition),
-                                  make_uniq<duckdb::ComparisonExpression>(
-                                      duckdb::ExpressionType::COMPARE_NOT_DISTINCT_FROM,
-                                      expressions_.Embed(GroupingKey(expressions_, values[i])),
-                                      expressions_.Embed(GroupingKey(expressions_, expressions_.Read(input->columns[i])))));
+        join->condition =
+            Conjoin(std::move(join->condition),
+                    make_uniq<duckdb::ComparisonExpression>(
+                        duckdb::ExpressionType::COMPARE_NOT_DISTINCT_FROM,
+                        expressions_.Embed(GroupingKey(expressions_, values[i])),
+                        expressions_.Embed(GroupingKey(expressions_, expressions_.Read(input->columns[i])))));
       }
       table = std::move(join);
     }

@@ -311,7 +311,7 @@ Candidate MostSpecific(std::vector<Candidate> candidates, std::span<const Argume
     if (ResultType(best[i]) != ResultType(best[0])) {
       Fail(ErrorKind::kAmbiguousFunctionCall,
            "Could not choose a best candidate for ({}). Explicit type casts must be added",
-           fmt::join(TypeNames(arguments), ", "));
+           fmt::to_string(fmt::join(TypeNames(arguments), ", ")));
     }
   }
   return std::move(best.front());
@@ -364,8 +364,8 @@ constexpr std::array<NamePair, 6> kOperatorSymbols = {
     const std::string_view signature = overload.function->signature;
     expected.push_back(fmt::format("{}{}", name, Trim(signature.substr(0, signature.find("->")))));
   }
-  Fail(ErrorKind::kFunctionNotFound, "Unexpected parameters ({}) for function {}. Expected: {}", fmt::join(types, ", "),
-       name, fmt::join(expected, ", "));
+  Fail(ErrorKind::kFunctionNotFound, "Unexpected parameters ({}) for function {}. Expected: {}",
+       fmt::to_string(fmt::join(types, ", ")), name, fmt::to_string(fmt::join(expected, ", ")));
 }
 
 /// The families of Trino's functions that Varve lacks, with the beginnings of their names.

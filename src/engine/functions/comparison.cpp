@@ -7,6 +7,7 @@
 #include "analyzer/type_rules.h"
 #include "base/error.h"
 #include "engine/functions/bound.h"
+#include "engine/functions/families.h"
 #include "engine/value_text.h"
 
 namespace varve::engine {
@@ -164,7 +165,32 @@ Term CompareFloating(Builder& builder, Comparison comparison, Term left, Term ri
   return builder.And(TermsOf(Native(builder, comparison, std::move(left), std::move(right)), std::move(guard)));
 }
 
+template <bool kGreatest>
+Term ExtremeOfArguments(Invocation& call) {
+  const Type& type = call.result;
+  Kernel of_two([](const CallSite& site) {
+    return [&site](const Value& a, const Value& b) { return Extreme(site.result, std::array{a, b}, kGreatest); };
+  });
+  if (IsFloating(type)) {
+    of_two = Kernel([](double a, double b) { return std::isnan(a) || (kGreatest ? b > a : b < a) ? b : a; });
+  } else if (IsExactNumber(type) || type.kind == TypeKind::kDate || (type.HasTimeOfDay() && !CarriesZone(type))) {
+    of_two = Kernel([](Int128 a, Int128 b) { return kGreatest ? std::max(a, b) : std::min(a, b); });
+  }
+  Term result = call.Take(0);
+  for (size_t i = 1; i < call.arguments.size(); ++i) {
+    result = call.Apply(call.name, IsNested(type) ? of_two : of_two.NeverFails(), type,
+                        TermsOf(std::move(result), call.Take(i)));
+  }
+  return result;
+}
+
 }  // namespace
+
+void AddComparisonFunctions(FunctionList& list) {
+  list.Add("greatest", "(T:orderable...) -> T", "The greatest of the values, or NULL if any is",
+           ExtremeOfArguments<true>);
+  list.Add("least", "(T:orderable...) -> T", "The least of the values, or NULL if any is", ExtremeOfArguments<false>);
+}
 
 std::optional<bool> Equal(const Type& type, const Value& left, const Value& right) {
   if (left.is_null() || right.is_null()) {

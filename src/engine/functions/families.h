@@ -5,6 +5,7 @@
 namespace varve::engine {
 
 void AddArithmetic(FunctionList& list);
+void AddComparisonFunctions(FunctionList& list);
 void AddArrayFunctions(FunctionList& list);
 void AddMapFunctions(FunctionList& list);
 void AddLambdaFunctions(FunctionList& list);

@@ -57,6 +57,7 @@ const analyzer::FunctionRegistry& Functions() {
   static const analyzer::FunctionRegistry registry([] {
     FunctionList list;
     AddArithmetic(list);
+    AddComparisonFunctions(list);
     AddScalarFunctions(list);
     AddArrayFunctions(list);
     AddMapFunctions(list);

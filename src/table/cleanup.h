@@ -13,6 +13,9 @@
 /// version, and deletes nothing if it cannot read all that it must keep.
 namespace varve::table {
 
+/// The catalogs beside a table's own, whose tables may have files in the same places.
+using Catalogs = std::vector<std::shared_ptr<catalog::Catalog>>;
+
 /// Files that were deleted, or that a dry run would delete.
 struct DeletedFiles {
   int64_t data_files = 0;
@@ -30,8 +33,9 @@ struct DeletedFiles {
 };
 
 struct ExpiryOptions {
-  /// These two default to the table's `history.expire.*` properties. A branch's own retention beats both.
-  std::optional<int64_t> older_than_ms;
+  /// A branch's own retention beats these two.
+  int64_t older_than_ms = 0;
+  /// By default, the table's `history.expire.min-snapshots-to-keep`.
   std::optional<int64_t> retain_last;
   /// Snapshots to expire whatever their age. No ref may point at them.
   std::vector<int64_t> snapshot_ids;
@@ -47,8 +51,9 @@ struct Expiry {
 };
 
 /// Drops lapsed refs and the snapshots that no retention keeps, and once that is committed, deletes the files that only
-/// they reach. This and RemoveOrphanFiles fail with kIcebergGcDisabled if the table has `gc.enabled` false.
-Expiry ExpireSnapshots(const Table& table, const ExpiryOptions& options);
+/// they reach, in this table or any that shares a folder with it. This and RemoveOrphanFiles fail with
+/// kIcebergGcDisabled if the table has `gc.enabled` false.
+Expiry ExpireSnapshots(const Table& table, const Catalogs& other_catalogs, const ExpiryOptions& options);
 
 struct Orphans {
   std::vector<storage::FileInfo> files;
@@ -58,13 +63,13 @@ struct Orphans {
 };
 
 /// Deletes the files under the table's location that were last modified before `older_than_ms` and belong to nothing:
-/// not to this table, nor to any table, view or dropped table that its catalog knows, nor to one that is known only by
+/// not to this table, nor to any table, view or dropped table that a catalog knows, nor to one that is known only by
 /// its metadata files there.
-Orphans RemoveOrphanFiles(const Table& table, int64_t older_than_ms, bool dry_run);
+Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run);
 
 /// Forgets a dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
 /// `gc.enabled` false or whose metadata is unreadable, and those that another table in the same folder reaches too.
-DeletedFiles PurgeDroppedTable(const std::shared_ptr<catalog::Catalog>& catalog,
+DeletedFiles PurgeDroppedTable(const std::shared_ptr<catalog::Catalog>& catalog, const Catalogs& other_catalogs,
                                const std::shared_ptr<FileCache>& cache, const catalog::DroppedTable& dropped,
                                bool dry_run);
 

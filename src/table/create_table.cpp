@@ -10,13 +10,6 @@ namespace {
 
 using iceberg::Field;
 
-/// Each metadata file lists every snapshot, so keeping them all would take space in the square of the commits.
-iceberg::Properties WithDefaults(iceberg::Properties properties) {
-  properties.try_emplace("write.metadata.delete-after-commit.enabled", "true");
-  properties.try_emplace("write.metadata.previous-versions-max", "10");
-  return properties;
-}
-
 Table StageNewTable(Transaction& transaction, const catalog::TableName& name, const TableDefinition& definition) {
   std::vector<Field> columns = definition.columns;
   int last_id = 0;
@@ -28,11 +21,14 @@ Table StageNewTable(Transaction& transaction, const catalog::TableName& name, co
   catalog::Catalog& catalog = transaction.catalog();
   std::string location =
       definition.location ? catalog.files()->Normalize(*definition.location) : catalog.NewLocation(name);
+  iceberg::Properties properties = definition.properties;
+  properties.merge(DefaultProperties());
   return transaction.Create(name, iceberg::CreateTableChange(std::move(location), schema, std::move(spec),
-                                                             std::move(order), WithDefaults(definition.properties)));
+                                                             std::move(order), std::move(properties)));
 }
 
-/// A field keeps the id of its namesake if it can read that one's values, so that branches and rollbacks still see them.
+/// A field keeps the id of its namesake if it can read that one's values, so that branches and rollbacks still see
+/// them.
 void InheritIds(std::vector<Field>& fields, std::span<const Field> earlier, int& last_id) {
   for (Field& field : fields) {
     const Field* namesake = FindByName(earlier, field.name);
@@ -50,7 +46,8 @@ void Replace(Draft& draft, const TableDefinition& definition) {
   const Table table = draft.table();
   const iceberg::TableMetadata& metadata = *table.metadata;
   CheckWritable(Head(table));
-  if (definition.location && table.files->Normalize(*definition.location) != table.files->Normalize(metadata.location)) {
+  if (definition.location &&
+      table.files->Normalize(*definition.location) != table.files->Normalize(metadata.location)) {
     Fail(ErrorKind::kInvalidTableProperty, "Replacing table '{}' keeps its history, so its location must stay '{}'",
          table.FullName(), metadata.location);
   }
@@ -74,6 +71,11 @@ void Replace(Draft& draft, const TableDefinition& definition) {
 }
 
 }  // namespace
+
+iceberg::Properties DefaultProperties() {
+  // Each metadata file lists every snapshot, so keeping them all would take space in the square of the commits.
+  return {{"write.metadata.delete-after-commit.enabled", "true"}, {"write.metadata.previous-versions-max", "10"}};
+}
 
 void CreateTable(Transaction& transaction, const catalog::TableName& name, const TableDefinition& definition,
                  bool replace) {

@@ -19,6 +19,9 @@ struct TableDefinition {
   iceberg::Properties properties;
 };
 
+/// The properties that a new table gets unless its creator sets them.
+iceberg::Properties DefaultProperties();
+
 /// Stages an empty table with its first snapshot. If the name is taken, it fails with kTableAlreadyExists or, with
 /// `replace`, starts that table's main branch afresh and keeps its history and other refs.
 void CreateTable(Transaction& transaction, const catalog::TableName& name, const TableDefinition& definition,

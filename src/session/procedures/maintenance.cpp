@@ -144,7 +144,8 @@ Rows ExpireSnapshots(Context& context, const Invocation& call) {
       options.snapshot_ids.push_back(id.integer());
     }
   }
-  const table::Expiry expiry = table::ExpireSnapshots(table, options);
+  const table::Expiry expiry =
+      table::ExpireSnapshots(table, context.session().warehouse.CatalogsOtherThan(*table.catalog), options);
   return Metrics({{"expired_snapshots_count", std::ssize(expiry.snapshot_ids)},
                   {"dropped_refs_count", std::ssize(expiry.dropped_refs)},
                   {"deleted_data_files_count", expiry.deleted.data_files},

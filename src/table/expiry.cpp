@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <set>
+#include <unordered_set>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "table/cleanup.h"
+#include "table/manifests.h"
+#include "table/reachable_files.h"
+#include "table/transaction.h"
+
+namespace varve::table {
+namespace {
+
+using iceberg::SnapshotPtr;
+using iceberg::TableMetadata;
+using SnapshotIds = std::unordered_set<int64_t>;
+
+constexpr ErrorKind kInvalid = ErrorKind::kInvalidProcedureArgument;
+
+std::vector<std::string> LapsedRefs(const TableMetadata& table, int64_t now_ms) {
+  const int64_t default_age = table.IntegerProperty("history.expire.max-ref-age-ms", INT64_MAX);
+  std::vector<std::string> names;
+  for (const auto& [name, ref] : table.refs) {
+    const SnapshotPtr snapshot = table.snapshots.Find(ref.snapshot_id);
+    if (name != iceberg::kMainBranch && snapshot &&
+        now_ms - snapshot->timestamp_ms > ref.max_ref_age_ms.value_or(default_age)) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+/// The snapshots that some ref's retention keeps, and the young ones that are on no branch.
+SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& options, int64_t now_ms) {
+  const int64_t default_count =
+      options.retain_last.value_or(table.IntegerProperty("history.expire.min-snapshots-to-keep", 1));
+  SnapshotIds retained;
+  SnapshotIds on_a_branch;
+  for (const auto& [name, ref] : table.refs) {
+    retained.insert(ref.snapshot_id);
+    if (ref.kind != iceberg::RefKind::kBranch) {
+      continue;
+    }
+    const int64_t count = ref.min_snapshots_to_keep ? *ref.min_snapshots_to_keep : default_count;
+    const int64_t cutoff = ref.max_snapshot_age_ms ? now_ms - *ref.max_snapshot_age_ms : options.older_than_ms;
+    int64_t seen = 0;
+    bool keeps = true;
+    for (const SnapshotPtr& snapshot : Ancestors(table, table.HeadOf(name))) {
+      on_a_branch.insert(snapshot->id);
+      keeps = keeps && (seen++ < count || snapshot->timestamp_ms >= cutoff);
+      if (keeps) {
+        retained.insert(snapshot->id);
+      }
+    }
+  }
+  for (const SnapshotPtr& snapshot : table.snapshots) {
+    if (!on_a_branch.contains(snapshot->id) && snapshot->timestamp_ms >= options.older_than_ms) {
+      retained.insert(snapshot->id);
+    }
+  }
+  return retained;
+}
+
+std::vector<int64_t> SnapshotsToExpire(const Table& table, const ExpiryOptions& options, int64_t now_ms) {
+  SnapshotIds retained = RetainedSnapshots(*table.metadata, options, now_ms);
+  for (const int64_t id : options.snapshot_ids) {
+    retained.erase(AtSnapshot(table, id).snapshot->id);
+    for (const auto& [name, ref] : table.metadata->refs) {
+      if (ref.snapshot_id == id) {
+        Fail(kInvalid, "Cannot expire snapshot {}, for '{}' points at it", id, name);
+      }
+    }
+  }
+  std::vector<int64_t> expired;
+  for (const SnapshotPtr& snapshot : table.metadata->snapshots) {
+    if (!retained.contains(snapshot->id)) {
+      expired.push_back(snapshot->id);
+    }
+  }
+  return expired;
+}
+
+void RemoveUnusedSpecsAndSchemas(Draft& draft) {
+  const Table table = draft.table();
+  const TableMetadata& metadata = *table.metadata;
+  std::set<int> specs{metadata.default_spec_id};
+  std::set<int> schemas{metadata.current_schema_id};
+  // Equality deletes and partition specs may use a dropped column, whose type only an older schema has.
+  bool needs_dropped_columns = false;
+  for (const SnapshotPtr& snapshot : metadata.snapshots) {
+    schemas.insert(metadata.SchemaOf(*snapshot).id());
+    const ManifestListPtr manifests = LoadManifestList(table, snapshot);
+    const auto holds_deletes = [](const auto& file) { return file.content == iceberg::ManifestContent::kDeletes; };
+    for (const FileRef& file : LiveFiles(table, *manifests, holds_deletes)) {
+      needs_dropped_columns = needs_dropped_columns || file.entry().content == iceberg::FileContent::kEqualityDeletes;
+    }
+    for (const iceberg::ManifestFile& file : *manifests) {
+      specs.insert(file.spec_id);
+    }
+  }
+
+  iceberg::RemovePartitionSpecs unused_specs;
+  for (const iceberg::PartitionSpec& spec : metadata.specs) {
+    if (!specs.contains(spec.id)) {
+      unused_specs.ids.push_back(spec.id);
+      continue;
+    }
+    for (const iceberg::PartitionField& field : spec.fields) {
+      needs_dropped_columns = needs_dropped_columns || metadata.schema().FindField(field.source_id) == nullptr;
+    }
+  }
+  iceberg::RemoveSchemas unused_schemas;
+  for (const iceberg::Schema& schema : metadata.schemas) {
+    if (!needs_dropped_columns && !schemas.contains(schema.id())) {
+      unused_schemas.ids.push_back(schema.id());
+    }
+  }
+  if (!unused_specs.ids.empty() || !unused_schemas.ids.empty()) {
+    draft.Apply({std::move(unused_specs), std::move(unused_schemas)});
+  }
+}
+
+void Expire(Draft& draft, const ExpiryOptions& options, Expiry& expiry) {
+  CheckGarbageCollection(draft.table());
+  const int64_t now_ms = NowMillis();
+  expiry.dropped_refs = LapsedRefs(draft.metadata(), now_ms);
+  for (const std::string& name : expiry.dropped_refs) {
+    draft.Apply({iceberg::RemoveSnapshotRef{name}});
+  }
+  expiry.snapshot_ids = SnapshotsToExpire(draft.table(), options, now_ms);
+  if (!expiry.snapshot_ids.empty()) {
+    draft.Apply({iceberg::RemoveSnapshots{expiry.snapshot_ids}});
+  }
+  if (options.clean_metadata) {
+    RemoveUnusedSpecsAndSchemas(draft);
+  }
+}
+
+}  // namespace
+
+Expiry ExpireSnapshots(const Table& table, const Catalogs& other_catalogs, const ExpiryOptions& options) {
+  if (options.retain_last.value_or(1) < 1) {
+    Fail(kInvalid, "retain_last must be at least 1");
+  }
+  Expiry expiry;
+  Table before;
+  Table after;
+  Transaction transaction(table.catalog, table.cache);
+  transaction.Stage(table, [&](Draft& draft) {
+    before = draft.table();
+    Expire(draft, options, expiry);
+    after = draft.table();
+  });
+  if (!options.dry_run) {
+    transaction.Commit();
+  }
+  if (expiry.snapshot_ids.empty()) {
+    return expiry;
+  }
+
+  // Later commits build only on what survived, so they reach no old file that the survivors do not.
+  const FileSet kept = options.dry_run ? FilesOf(after, IfBroken::kFail) : FilesOfNewest(after);
+  FileSet doomed = FilesOf(before, IfBroken::kSkip);
+  // Old metadata files go by a rule of their own, when a commit pushes them out of the log.
+  std::erase_if(doomed, [&](const auto& file) {
+    return kept.contains(file.first) || file.second == &DeletedFiles::metadata_files;
+  });
+  SpareSharedFiles(doomed, table, OtherTables(table, other_catalogs));
+  expiry.deleted = DeleteFiles(*table.files, doomed, options.dry_run);
+  return expiry;
+}
+
+}  // namespace varve::table

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "table/cleanup.h"
+#include "table/reachable_files.h"
+
+namespace varve::table {
+namespace {
+
+std::string_view NameOf(std::string_view location) { return location.substr(location.rfind('/') + 1); }
+std::string_view FolderOf(std::string_view location) { return location.substr(0, location.rfind('/')); }
+
+bool IsMetadataFile(std::string_view location) {
+  return location.ends_with(".metadata.json") || location.ends_with(".metadata.json.gz");
+}
+
+/// Whittles the files under a table's location down to those that nothing claims.
+class OrphanFinder {
+ public:
+  OrphanFinder(const Table& table, std::vector<storage::FileInfo> files)
+      : table_(table),
+        location_(table.files->Normalize(table.metadata->location)),
+        data_folder_(table.files->Normalize(table.metadata->DataFolder())),
+        metadata_folder_(table.files->Normalize(table.metadata->MetadataFolder())),
+        files_(std::move(files)) {}
+
+  /// Files are matched by name alone, for links can give one file several locations.
+  void Spare(const FileSet& reached) {
+    std::unordered_set<std::string_view> names;
+    for (const auto& [location, kind] : reached) {
+      names.insert(NameOf(location));
+    }
+    SpareIf([&](const storage::FileInfo& file) { return names.contains(NameOf(file.location)); });
+  }
+
+  void SpareTable(const Table& other) {
+    TryToRead([&] {
+      for (const std::string& folder :
+           {other.metadata->location, other.metadata->DataFolder(), other.metadata->MetadataFolder()}) {
+        SpareFolder(other.files->Normalize(folder));
+      }
+    });
+    TryToRead([&] { Spare(FilesOf(other, IfBroken::kSkip)); });
+  }
+
+  /// Spares the tables and views that the remaining metadata files tell of.
+  void SpareUnknownTables() {
+    std::vector<std::string> metadata_files;
+    for (const storage::FileInfo& file : files_) {
+      if (IsMetadataFile(file.location)) {
+        metadata_files.push_back(file.location);
+      }
+    }
+    for (const std::string& location : metadata_files) {
+      const std::string_view folder = FolderOf(location);
+      SpareFolder(NameOf(folder) == "metadata" ? FolderOf(folder) : folder);
+      SpareIfAnothers(location);
+    }
+  }
+
+  /// A location may hold more than the table, so outside the table's two folders only Iceberg's kinds of file count.
+  void SpareForeignAndYoung(int64_t older_than_ms) {
+    SpareIf([&](const storage::FileInfo& file) {
+      constexpr std::array kEndings{".parquet", ".avro", ".orc", ".puffin", ".stats"};
+      const std::string& location = file.location;
+      const bool may_be_ours = IsOwnFolder(data_folder_, location) || IsOwnFolder(metadata_folder_, location) ||
+                               IsMetadataFile(location) ||
+                               std::ranges::any_of(kEndings, [&](const char* end) { return location.ends_with(end); });
+      return !may_be_ours || file.modified_ms >= older_than_ms || NameOf(location) == "version-hint.text";
+    });
+  }
+
+  const std::vector<storage::FileInfo>& files() const { return files_; }
+
+ private:
+  bool IsOwnFolder(const std::string& folder, std::string_view location) const {
+    return !IsWithin(location_, folder) && IsWithin(location, folder);
+  }
+
+  void SpareIf(const std::function<bool(const storage::FileInfo&)>& spared) { std::erase_if(files_, spared); }
+
+  /// Leaves another's folder alone, unless it is one of the table's own too.
+  void SpareFolder(std::string_view folder) {
+    if (!IsWithin(location_, folder) && folder != data_folder_ && folder != metadata_folder_) {
+      SpareIf([&](const storage::FileInfo& file) { return IsWithin(file.location, folder); });
+    }
+  }
+
+  void SpareIfAnothers(const std::string& metadata_location) {
+    Table other = table_;
+    try {
+      other.metadata = iceberg::ReadTableMetadata(*table_.files, metadata_location);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::kFileNotFound || error.kind() == ErrorKind::kIcebergInvalidMetadata) {
+        // It is gone, a view's, or the work of a writer that died. A view has no other files.
+        if (TryToRead([&] { iceberg::ParseViewMetadata(table_.files->Read(metadata_location), metadata_location); })) {
+          Spare({{metadata_location, &DeletedFiles::metadata_files}});
+        }
+        return;
+      }
+      // There is no telling which files such a table has, but a folder of its own has been spared whole.
+      if (std::ranges::contains(files_, metadata_location, &storage::FileInfo::location)) {
+        throw;
+      }
+      return;
+    }
+    if (other.metadata->uuid != table_.metadata->uuid) {
+      SpareTable(other);
+    }
+  }
+
+  const Table& table_;
+  std::string location_;
+  std::string data_folder_;
+  std::string metadata_folder_;
+  std::vector<storage::FileInfo> files_;
+};
+
+}  // namespace
+
+Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run) {
+  CheckGarbageCollection(table);
+  // Listing comes first, so that whatever is committed meanwhile is seen to be in use.
+  OrphanFinder finder(table, table.files->List(table.metadata->location));
+  Orphans orphans{.scanned_files = std::ssize(finder.files())};
+  const FileSet active = FilesOfNewest(table);
+  orphans.active_files = std::ssize(active);
+  orphans.processed_manifests = std::ranges::count(active, &DeletedFiles::manifests, &FileSet::value_type::second);
+
+  finder.Spare(active);
+  finder.SpareUnknownTables();
+  finder.SpareForeignAndYoung(older_than_ms);
+  if (!finder.files().empty()) {
+    for (const Table& other : OtherTables(table, other_catalogs)) {
+      finder.SpareTable(other);
+    }
+  }
+
+  orphans.files = finder.files();
+  FileSet doomed;
+  for (const storage::FileInfo& file : orphans.files) {
+    doomed.emplace(file.location, &DeletedFiles::data_files);
+  }
+  DeleteFiles(*table.files, doomed, dry_run);
+  return orphans;
+}
+
+}  // namespace varve::table

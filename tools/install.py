@@ -35,7 +35,9 @@ DEPENDENCIES = {
     "toolchain": ["toolchain.yml"],
     "duckdb": ["duckdb.json"],
     "python": ["python.yml", "requirements.txt"],
+    "dbt": ["python.yml", "dbt.txt"],
     "trino": ["trino.yml"],
+    "jars": ["jars.json"],
     "clang": ["clang.yml"],
 }
 
@@ -52,6 +54,10 @@ def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
                 print(".", end="", file=sys.stderr, flush=True)
     if process.returncode != 0:
         sys.exit(f"\n{output.decode(errors='replace')}\ndev: this failed: {' '.join(map(str, command))}\n{RESUME}")
+
+
+def with_programs_of(prefix: Path) -> dict[str, str]:
+    return {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
 def pip(python: str | Path, *arguments: str | Path) -> None:
@@ -83,11 +89,15 @@ def create_environment(prefix: Path, name: str) -> None:
         create_with_rattler(prefix, specs)
 
 
+def verify(download: Path, sha256: str) -> None:
+    found = hashlib.sha256(download.read_bytes()).hexdigest()
+    if found != sha256:
+        sys.exit(f"\ndev: {download.name} has the checksum {found}, but {sha256} is pinned")
+
+
 def unpack(archive: Path, sha256: str, places: dict[str, Path]) -> None:
     """Writes each file whose name, below the archive's top folder, starts with a key of `places` under that place."""
-    found = hashlib.sha256(archive.read_bytes()).hexdigest()
-    if found != sha256:
-        sys.exit(f"\ndev: {archive.name} has the checksum {found}, but {sha256} is pinned")
+    verify(archive, sha256)
     with tarfile.open(archive) as tar:
         for member in tar:
             name = member.name.partition("/")[2]
@@ -107,8 +117,7 @@ def install_duckdb(prefix: Path) -> None:
     create_environment(clients, "clients")
     with tempfile.TemporaryDirectory() as folder:
         downloads = Path(folder)
-        env = {**os.environ, "PATH": f"{clients / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-        run("npm", "pack", "--pack-destination", downloads, library["npm"], env=env)
+        run("npm", "pack", "--pack-destination", downloads, library["npm"], env=with_programs_of(clients))
         unpack(next(downloads.glob("*.tgz")), library["sha256"], {"libduckdb.so": prefix / "lib/libduckdb.so"})
 
         # pip runs a source package's build script to learn its name, so it must check the hash first.
@@ -128,13 +137,29 @@ def install_duckdb(prefix: Path) -> None:
         sys.exit(f"\ndev: DuckDB's library is {library_version().decode()}, but its headers are v{version}")
 
 
+def install_jars(prefix: Path) -> None:
+    prefix.mkdir()
+    with tempfile.TemporaryDirectory(dir=prefix) as folder:
+        downloads = Path(folder)
+        # The machine's own Maven comes first, since it knows the machine's mirrors and certificates.
+        if not shutil.which("mvn"):
+            create_environment(downloads / "maven", "maven")
+        for name, pin in json.loads((PINS / "jars.json").read_text()).items():
+            options = [f"-Dartifact={pin['maven']}", f"-DoutputDirectory={downloads}"]
+            run("mvn", "--batch-mode", "dependency:copy", *options, env=with_programs_of(downloads / "maven"))
+            verify(next(downloads.glob("*.jar")).rename(prefix / name), pin["sha256"])
+
+
 def install(prefix: Path) -> None:
     if prefix.name == "duckdb":
         install_duckdb(prefix)
-        return
-    create_environment(prefix, prefix.name)
-    if prefix.name == "python":
-        pip(prefix / "bin/python", "install", "--no-deps", "-r", PINS / "requirements.txt")
+    elif prefix.name == "jars":
+        install_jars(prefix)
+    else:
+        environment, *requirements = DEPENDENCIES[prefix.name]
+        create_environment(prefix, Path(environment).stem)
+        for name in requirements:
+            pip(prefix / "bin/python", "install", "--no-deps", "-r", PINS / name)
 
 
 def ensure(prefix: Path) -> None:

@@ -1,0 +1,2 @@
+{{ config(materialized='view') }}
+SELECT max(depth) AS depth FROM {{ ref('readings') }}

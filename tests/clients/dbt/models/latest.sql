@@ -1,0 +1,3 @@
+{{ config(materialized='incremental', incremental_strategy='merge', unique_key='id') }}
+SELECT id, depth FROM {{ ref('readings') }}
+{% if is_incremental() %} WHERE id > 1 {% endif %}

@@ -1,6 +1,7 @@
 import subprocess
 
 import pytest
+from differential.engines import trino_server
 
 from bench.server import Server
 from bench.varve import PROGRAM, Shell, open_catalog
@@ -51,3 +52,9 @@ def catalog(shell, warehouse):
     """PyIceberg's view of the shell's warehouse."""
     with open_catalog(warehouse) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def trino_port():
+    with trino_server() as port:
+        yield port

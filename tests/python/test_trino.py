@@ -2,87 +2,28 @@
 
 import base64
 import json
-import os
-import socket
-import subprocess
-import time
+import uuid
 from pathlib import Path
 
 import pytest
-import trino
+from differential.engines import Engine
 from samples import SAMPLES
 
-LOOPBACK = "127.0.0.1"
 
-
-def write_settings(path, settings):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-
-
-def configure(folder, home, port):
-    (folder / "plugin").mkdir()
-    (folder / "plugin/iceberg").symlink_to(home / "plugin/iceberg")
-    server = {
-        "http-server.http.port": port,
-        "http-server.log.enabled": "false",
-        "discovery.uri": f"http://{LOOPBACK}:{port}",
-        "node.environment": "test",
-        "node.bind-ip": LOOPBACK,
-        "node.internal-address": LOOPBACK,
-        "node.external-address": LOOPBACK,
-        "plugin.dir": folder / "plugin",
-    }
-    write_settings(folder / "etc/config.properties", server)
-    catalog = {
-        "connector.name": "iceberg",
-        "iceberg.catalog.type": "TESTING_FILE_METASTORE",
-        "hive.metastore.catalog.dir": (folder / "metastore").as_uri(),
-        "iceberg.register-table-procedure.enabled": "true",
-    }
-    write_settings(folder / "etc/catalog/iceberg.properties", catalog)
-
-
-@pytest.fixture(scope="module")
-def ask_trino(tmp_path_factory):
-    """Starts a server, and gives a function that returns a statement's rows as the protocol encodes them."""
-    prefix = Path(os.environ["VARVE_DEPS"]) / "trino"
-    home, folder = prefix / "opt/trino-server", tmp_path_factory.mktemp("trino")
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        port = probe.getsockname()[1]
-    configure(folder, home, port)
-    java = [
-        prefix / "bin/java",
-        "-Xmx2G",
-        "-XX:+UseG1GC",
-        "-XX:TieredStopAtLevel=1",
-        "-Djdk.attach.allowAttachSelf=true",
-    ]
-    command = [*java, "-Dconfig=etc/config.properties", "-cp", home / "lib/*", "io.trino.server.TrinoServer"]
-    environment = {**os.environ, "AWS_EC2_METADATA_DISABLED": "true"}
-    log = folder / "server.log"
-    with (
-        log.open("w") as output,
-        subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output) as server,
-    ):
-        try:
-            deadline = time.monotonic() + 180
-            while "SERVER STARTED" not in log.read_text():
-                assert server.poll() is None, log.read_text()[-4000:]
-                assert time.monotonic() < deadline, log.read_text()[-4000:]
-                time.sleep(0.2)
-            options = {"user": "test", "catalog": "iceberg", "schema": "shared", "legacy_primitive_types": True}
-            with trino.dbapi.connect(LOOPBACK, port, timezone="UTC", **options) as connection:
-                connection.cursor().execute("CREATE SCHEMA shared").fetchall()
-                yield lambda sql: [tuple(row) for row in connection.cursor().execute(sql).fetchall()]
-        finally:
-            server.kill()
+@pytest.fixture
+def ask_trino(trino_port):
+    """A function that returns a statement's rows, in a schema of its own."""
+    schema = f"test_{uuid.uuid4().hex}"
+    trino = Engine(trino_port, schema)
+    trino.rows(f"CREATE SCHEMA {schema}")
+    return trino.rows
 
 
 def register(ask_trino, catalog, name):
     table = catalog.load_table(f"default.{name}")
     metadata = Path(table.metadata_location).name
-    ask_trino(f"CALL system.register_table('shared', '{name}', '{table.location()}', '{metadata}')")
+    ((schema,),) = ask_trino("SELECT current_schema")
+    ask_trino(f"CALL system.register_table('{schema}', '{name}', '{table.location()}', '{metadata}')")
     return table
 
 

@@ -1,0 +1,29 @@
+import argparse
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from bench.server import Server
+
+from .check_expressions import check_expressions
+from .engines import Engine, trino_server
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Compare Varve with real Trino. Set TRINO_PORT to use a running one.")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--expressions", type=int, default=0, metavar="COUNT")
+    parser.add_argument("--functions", nargs="+", metavar="NAME", help="the outermost functions or forms to try")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "lake") as server, trino_server() as port:
+        trino, varve, report = Engine(port), Engine(server.port), partial(print, flush=True)
+        found, known = check_expressions(trino, varve, options.seed, options.expressions, options.functions, report)
+    for reason, count in known.most_common():
+        print(f"{count} known: {reason}")
+    print(f"{found} differences")
+    return 1 if found else 0
+
+
+sys.exit(main())

@@ -1,5 +1,7 @@
 """Arguments that a type alone does not describe: units, patterns, paths, and sizes that must stay small."""
 
+# fmt: off
+
 from .values import JSONS, SPELLINGS, quoted
 
 SMALL = ["0", "1", "2", "3", "5", "8", "(-1)", "(-2)"]

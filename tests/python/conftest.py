@@ -1,9 +1,9 @@
 import subprocess
 
 import pytest
-from differential.engines import trino_server
 
 from bench.server import Server
+from bench.trino_server import trino_server
 from bench.varve import PROGRAM, Shell, open_catalog
 
 

@@ -10,9 +10,12 @@ from urllib.parse import quote_plus
 import pytest
 import requests
 
+from bench import serving
 from bench.server import LOOPBACK, Server
 
-ENDLESS = "SELECT a + b FROM UNNEST(sequence(1, 10000)) x (a), UNNEST(sequence(1, 10000)) y (b), UNNEST(sequence(1, 10000))"
+ENDLESS = (
+    "SELECT a + b FROM UNNEST(sequence(1, 10000)) x (a), UNNEST(sequence(1, 10000)) y (b), UNNEST(sequence(1, 10000))"
+)
 SILENT = f"SELECT count(*) FROM ({ENDLESS}) t (n) WHERE n % 7 = 9"
 
 
@@ -33,7 +36,9 @@ def finish(server, sql, headers=None):
 
 
 def running(server):
-    (line,) = (x for x in requests.get(f"{server.url}/metrics").text.splitlines() if x.startswith("varve_queries_running"))
+    (line,) = (
+        x for x in requests.get(f"{server.url}/metrics").text.splitlines() if x.startswith("varve_queries_running")
+    )
     return int(line.split()[1])
 
 
@@ -169,7 +174,9 @@ def test_once_there_is_a_password_every_request_needs_one(server, varve, warehou
     client = server.client()
     with pytest.raises(Exception, match="No admin would have a password"):
         client.rows("CREATE USER ann WITH PASSWORD 'secret of ann'")
-    varve("--execute", "CREATE USER admin WITH PASSWORD 'secret of admin'; CREATE USER ann WITH PASSWORD 'secret of ann'")
+    varve(
+        "--execute", "CREATE USER admin WITH PASSWORD 'secret of admin'; CREATE USER ann WITH PASSWORD 'secret of ann'"
+    )
     varve("--execute", "CREATE USER bob PASSWORD 'secret of bob'", status=1)
 
     def status(auth, path="/v1/info", **headers):
@@ -223,3 +230,10 @@ def test_history_outlasts_processes_is_bounded_and_keeps_what_made_snapshots(var
             FROM "t$snapshots" s JOIN system.runtime.queries q ON q.query_id = s.summary['trino_query_id']
             """) == [("ann", "CREATE TABLE t AS SELECT 1 AS a", "FINISHED", 1)]
         assert client.value("SELECT count(*) FROM system.runtime.queries WHERE user = 'ann'") == 1
+
+
+def test_concurrent_clients_lose_no_change(server):
+    for sql in serving.TABLES[:2]:
+        server.client().rows(sql)
+    done = serving.mixed_load(server.port, clients=8, duration=3)
+    assert min(done["SELECT"], done["INSERT"], done["UPDATE"]) > 0

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from bench.server import Server
+from bench.trino_server import trino_server
 
 from .check_expressions import check_expressions
-from .engines import Engine, trino_server
+from .engines import Engine
 
 
 def main():

@@ -1,18 +1,12 @@
-"""A real Trino server, and a client that asks it and Varve alike."""
+"""A client that asks Trino and Varve alike."""
 
 import http.client
 import json
-import os
-import socket
-import subprocess
-import tempfile
 import time
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import urlsplit
 
-LOOPBACK = "127.0.0.1"
+from bench.server import LOOPBACK
 
 
 @dataclass
@@ -71,63 +65,3 @@ class Engine:
         page = json.loads(self.connection.getresponse().read())
         self.last_used = time.monotonic()
         return page
-
-
-def write_settings(path, settings):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
-
-
-def configure(folder, home, port):
-    (folder / "plugin").mkdir()
-    (folder / "plugin/iceberg").symlink_to(home / "plugin/iceberg")
-    server = {
-        "http-server.http.port": port,
-        "http-server.log.enabled": "false",
-        "discovery.uri": f"http://{LOOPBACK}:{port}",
-        "node.environment": "test",
-        "node.bind-ip": LOOPBACK,
-        "node.internal-address": LOOPBACK,
-        "node.external-address": LOOPBACK,
-        "plugin.dir": folder / "plugin",
-    }
-    write_settings(folder / "etc/config.properties", server)
-    catalog = {
-        "connector.name": "iceberg",
-        "iceberg.catalog.type": "TESTING_FILE_METASTORE",
-        "hive.metastore.catalog.dir": (folder / "metastore").as_uri(),
-        "iceberg.register-table-procedure.enabled": "true",
-    }
-    write_settings(folder / "etc/catalog/iceberg.properties", catalog)
-
-
-@contextmanager
-def trino_server():
-    """Gives the port of a Trino with a catalog `iceberg`: the one at $TRINO_PORT on this machine, or else a new one."""
-    if port := os.environ.get("TRINO_PORT"):
-        yield int(port)
-        return
-    prefix = Path(os.environ["VARVE_DEPS"]) / "trino"
-    home = prefix / "opt/trino-server"
-    with socket.create_server((LOOPBACK, 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["-Xmx2G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Djdk.attach.allowAttachSelf=true"]
-    java = [prefix / "bin/java", *options, "-Dconfig=etc/config.properties"]
-    command = [*java, "-cp", home / "lib/*", "io.trino.server.TrinoServer"]
-    environment = {**os.environ, "AWS_EC2_METADATA_DISABLED": "true"}
-    with tempfile.TemporaryDirectory(prefix="trino") as folder:
-        configure(Path(folder), home, port)
-        log = Path(folder) / "server.log"
-        with (
-            log.open("w") as output,
-            subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output) as server,
-        ):
-            try:
-                deadline = time.monotonic() + 180
-                while "SERVER STARTED" not in log.read_text():
-                    assert server.poll() is None, log.read_text()[-4000:]
-                    assert time.monotonic() < deadline, log.read_text()[-4000:]
-                    time.sleep(0.2)
-                yield port
-            finally:
-                server.kill()

@@ -6,7 +6,7 @@ from .values import JSONS, SPELLINGS, quoted
 
 SMALL = ["0", "1", "2", "3", "5", "8", "(-1)", "(-2)"]
 SHARES = ["0e0", "0.1e0", "0.5e0", "0.75e0", "1e0", "1.5e0"]
-UNITS = quoted("millisecond second minute hour day week month quarter year DAY days".split())
+UNITS = quoted(["millisecond", "second", "minute", "hour", "day", "week", "month", "quarter", "year", "DAY", "days"])
 ZONES = quoted(["UTC", "+05:30", "-08:00", "Europe/Oslo", "America/New_York", "Asia/Kathmandu", "Nowhere"])
 REGEXES = quoted(
     ["", "a", "b*", "^a", "c$", ".", "(a)(b)?", r"\s+", r"(\w+) (\w+)", "[,X]", r"\d", "(?i)A", r"\p{L}", "("]
@@ -83,4 +83,4 @@ for name in ("fragment", "host", "path", "port", "protocol", "query"):
 
 # Their values depend on the time, the session or the engine.
 UNREPEATABLE = {"now", "localtime", "localtimestamp", "version", "shuffle", "uuid", "random", "rand"}
-UNREPEATABLE |= {f"current_{name}" for name in "date time timestamp user catalog schema path groups".split()}
+UNREPEATABLE |= {f"current_{name}" for name in ["date", "time", "timestamp", "user", "catalog", "schema", "path", "groups"]}

@@ -19,12 +19,13 @@ varve_layer(storage USES base)
 varve_layer(avro USES base PRIVATE PkgConfig::deflate PkgConfig::zstd Snappy::snappy simdjson::simdjson)
 varve_layer(iceberg USES storage avro PUBLIC roaring::roaring nlohmann_json::nlohmann_json
             PRIVATE PkgConfig::deflate simdjson::simdjson)
+varve_layer(parquet USES iceberg PRIVATE PkgConfig::deflate PkgConfig::zstd Snappy::snappy PkgConfig::xxhash)
 varve_layer(catalog COLD USES iceberg PRIVATE PkgConfig::sqlite)
 varve_layer(access COLD USES catalog PRIVATE PkgConfig::sodium)
 varve_layer(table USES catalog)
 varve_layer(sql COLD USES base PRIVATE PkgConfig::utf8proc)
 varve_layer(analyzer COLD USES sql table)
-varve_layer(engine USES analyzer PRECOMPILE ${VARVE_DUCKDB_HEADERS}
+varve_layer(engine USES analyzer parquet PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)
 varve_layer(session COLD USES engine access)
 varve_layer(server COLD USES session PRIVATE OpenSSL::SSL)
@@ -36,7 +37,7 @@ target_link_libraries(varve PRIVATE varve_cli CLI11::CLI11)
 target_link_options(varve PRIVATE $<TARGET_FILE:duckdb>)
 # CLI11's templates take long to optimize, and run once.
 target_compile_options(varve PRIVATE -O0)
-set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp PROPERTIES
+set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp src/parquet/file_writer.cpp PROPERTIES
                             COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(duckdb_start EXCLUDE_FROM_ALL bench/duckdb_start.cpp)

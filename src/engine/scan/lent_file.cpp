@@ -58,24 +58,10 @@ class LentFile::Adapter final : public duckdb::FileSystem {
       throw;
     }
   }
-
-  int64_t Write(duckdb::FileHandle& handle, void* buffer, int64_t size) override {
-    LentFile& file = handle.Cast<Handle>().file;
-    try {
-      file.writable_->Append({static_cast<const char*>(buffer), static_cast<size_t>(size)});
-    } catch (const Error&) {
-      file.NoteFailure();
-      throw;
-    }
-    return size;
-  }
 };
 
 LentFile::LentFile(std::string_view location, std::unique_ptr<storage::ReadableFile> file)
     : alias_(std::string(kAliasPrefix).append(location)), readable_(std::move(file)) {}
-
-LentFile::LentFile(std::string_view location, std::unique_ptr<storage::WritableFile> file)
-    : alias_(std::string(kAliasPrefix).append(location)), writable_(std::move(file)) {}
 
 void LentFile::Lend(const std::function<void()>& use) {
   LentFile* const outer = std::exchange(lent_on_this_thread, this);

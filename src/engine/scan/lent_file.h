@@ -11,12 +11,11 @@
 
 namespace varve::engine {
 
-/// An open file of a table, which DuckDB's Parquet code may use as if it had opened it. DuckDB so never interprets a
+/// An open file of a table, which DuckDB's Parquet reader may use as if it had opened it. DuckDB so never interprets a
 /// table's paths, and no path that a user gives it can reach a table's storage. It must outlive what DuckDB opens.
 class LentFile {
  public:
   LentFile(std::string_view location, std::unique_ptr<storage::ReadableFile> file);
-  LentFile(std::string_view location, std::unique_ptr<storage::WritableFile> file);
 
   /// What DuckDB calls the file. It is the same for each LentFile of a location.
   const std::string& alias() const { return alias_; }
@@ -24,9 +23,6 @@ class LentFile {
   /// Runs `use`, during which DuckDB can open the alias on this thread. If the storage fails meanwhile, on whichever
   /// thread, this throws the storage's error and not what DuckDB made of it.
   void Lend(const std::function<void()>& use);
-
-  /// Ends a file that was written. Without this it is removed.
-  void Close() { writable_->Close(); }
 
   /// Teaches the client's database to open lent files.
   static void Register(duckdb::ClientContext& client);
@@ -38,7 +34,6 @@ class LentFile {
 
   std::string alias_;
   std::unique_ptr<storage::ReadableFile> readable_;
-  std::unique_ptr<storage::WritableFile> writable_;
   std::mutex mutex_;
   std::exception_ptr failure_;
 };

@@ -101,8 +101,7 @@ struct DataWriter::SortedRows {
 DataWriter::DataWriter(Connection::State& connection, table::Transaction& transaction,
                        const table::TableVersion& version)
     : connection_(connection),
-      destination_{transaction, version,
-                   ParquetLayout(connection.client(), version.metadata, version.schema, iceberg::FileContent::kData)},
+      destination_(connection.client(), transaction, version, version.schema, iceberg::FileContent::kData),
       spec_id_(version.metadata->default_spec_id),
       sort_fields_(SortFields(version)),
       streamed_(sort_fields_.empty() ? kMaxStreamedPartitions : 0) {
@@ -187,12 +186,12 @@ uint32_t DataWriter::IdOf(const std::string& key, const iceberg::Partition& part
 void DataWriter::Stream(Local& local, uint32_t partition, DataChunk& rows) {
   Local::Buffer& buffer = local.buffers[partition];
   if (!buffer.rows) {
-    buffer.rows = destination_.layout.NewRows();
+    buffer.rows = destination_.NewRows();
     const std::scoped_lock lock(mutex_);
     buffer.writer = &partitions_[partition];
   }
   buffer.rows->Append(rows);
-  if (destination_.layout.FillsRowGroup(*buffer.rows)) {
+  if (destination_.FillsRowGroup(*buffer.rows)) {
     buffer.writer->Write(std::move(buffer.rows), false);
   }
 }
@@ -241,7 +240,7 @@ void DataWriter::FinishStreamed(uint32_t partition) {
     if (!rows) {
       continue;
     }
-    if (rest && destination_.layout.FillsRowGroup(*rest)) {
+    if (rest && destination_.FillsRowGroup(*rest)) {
       partitions_[partition].Write(std::move(rest), false);
     }
     if (rest) {
@@ -290,9 +289,9 @@ std::optional<DataWriter::SortedRows> DataWriter::NextSorted() {
     return std::span(FlatVector::GetData<uint32_t>(sorted_chunk_->data.back()), sorted_chunk_->size());
   };
   const uint32_t partition = ids()[sorted_offset_];
-  Rows rows = destination_.layout.NewRows();
+  Rows rows = destination_.NewRows();
   bool has_more = true;
-  while (has_more && !destination_.layout.FillsRowGroup(*rows)) {
+  while (has_more && !destination_.FillsRowGroup(*rows)) {
     const std::span<const uint32_t> chunk_ids = ids();
     const size_t end = std::ranges::upper_bound(chunk_ids, partition) - chunk_ids.begin();
     DataChunk part;

@@ -48,7 +48,7 @@ class DataWriter {
   DataWriter(Connection::State& connection, table::Transaction& transaction, const table::TableVersion& version);
   ~DataWriter();
 
-  const duckdb::vector<duckdb::LogicalType>& types() const { return destination_.layout.types(); }
+  const duckdb::vector<duckdb::LogicalType>& types() const { return destination_.types; }
 
   Local& NewLocal();
   void Append(Local& local, duckdb::DataChunk& rows);

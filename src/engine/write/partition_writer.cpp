@@ -4,7 +4,42 @@
 #include <condition_variable>
 #include <optional>
 
+#include "engine/scan/field_binding.h"
+#include "engine/write/row_group.h"
+
 namespace varve::engine {
+namespace {
+
+constexpr int64_t kDefaultTargetFileBytes = int64_t{512} << 20;
+
+/// A row group is the unit of parallel work and of caching.
+constexpr size_t kRowGroupRows = 60 * STANDARD_VECTOR_SIZE;
+constexpr int64_t kRowGroupBytes = int64_t{64} << 20;
+
+}  // namespace
+
+Destination::Destination(duckdb::ClientContext& client, table::Transaction& transaction, const table::Table& table,
+                         const iceberg::Schema& schema, iceberg::FileContent content)
+    : client(client),
+      transaction(transaction),
+      table(table),
+      format(*table.metadata, schema, content),
+      target_file_bytes(content == iceberg::FileContent::kData
+                            ? table.metadata->IntegerProperty("write.target-file-size-bytes", kDefaultTargetFileBytes)
+                            : INT64_MAX),
+      row_group_bytes(std::min({kRowGroupBytes, target_file_bytes,
+                                table.metadata->IntegerProperty("write.parquet.row-group-size-bytes", INT64_MAX)})) {
+  for (const iceberg::Field& column : schema.fields()) {
+    types.push_back(ColumnType(column.type));
+  }
+}
+
+Rows Destination::NewRows() const { return duckdb::make_uniq<duckdb::ColumnDataCollection>(client, types); }
+
+bool Destination::FillsRowGroup(const duckdb::ColumnDataCollection& rows) const {
+  return rows.Count() >= kRowGroupRows ||
+         (rows.Count() > 0 && std::cmp_greater_equal(rows.SizeInBytes(), row_group_bytes));
+}
 
 struct PartitionWriter::File {
   // These two belong to the PartitionWriter's mutex.
@@ -15,7 +50,7 @@ struct PartitionWriter::File {
   std::condition_variable turn_ended;
   size_t turn = 0;
   bool failed = false;
-  std::optional<ParquetWriter> writer;
+  std::optional<parquet::FileWriter> writer;
 };
 
 PartitionWriter::PartitionWriter(const Destination& destination, int spec_id, iceberg::Partition partition)
@@ -28,7 +63,7 @@ PartitionWriter::Turn PartitionWriter::Reserve(size_t row_count, bool is_last) {
   }
   current_->rows_promised += row_count;
   const double expected_bytes = bytes_per_row_ * static_cast<double>(current_->rows_promised);
-  const bool is_full = expected_bytes >= static_cast<double>(destination_.layout.target_file_bytes());
+  const bool is_full = expected_bytes >= static_cast<double>(destination_.target_file_bytes);
   Turn turn{current_, current_->turns_taken++, is_last || is_full};
   if (turn.ends_file) {
     current_ = nullptr;
@@ -54,23 +89,21 @@ void PartitionWriter::Write(Rows rows, bool is_last) {
 
 void PartitionWriter::WriteInTurn(const Turn& turn, Rows rows) {
   File& file = *turn.file;
-  const auto row_count = static_cast<double>(rows->Count());
+  const parquet::RowGroup encoded = EncodeRowGroup(destination_.format, *rows);
+  rows.reset();
   std::unique_lock lock(file.mutex);
-  if (!file.writer) {
-    file.writer.emplace(destination_.layout, *destination_.table.files, NewLocation());
-  }
-  lock.unlock();
-  const ParquetWriter::EncodedRows encoded = file.writer->Encode(std::move(rows));
-  lock.lock();
   file.turn_ended.wait(lock, [&] { return file.failed || file.turn == turn.number; });
   if (file.failed) {
     return;  // The thread that failed is failing the statement.
+  }
+  if (!file.writer) {
+    file.writer.emplace(destination_.format, *destination_.table.files, NewLocation());
   }
   const int64_t size_before = file.writer->size();
   file.writer->Append(encoded);
   {
     const std::scoped_lock estimate_lock(mutex_);
-    bytes_per_row_ = static_cast<double>(file.writer->size() - size_before) / row_count;
+    bytes_per_row_ = static_cast<double>(file.writer->size() - size_before) / static_cast<double>(encoded.row_count);
   }
   if (turn.ends_file) {
     Close(file);

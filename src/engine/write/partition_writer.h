@@ -1,19 +1,35 @@
 #pragma once
 
+#include <duckdb.hpp>
 #include <memory>
 #include <mutex>
 #include <vector>
 
-#include "engine/write/parquet_writer.h"
+#include "parquet/file_writer.h"
 #include "table/transaction.h"
 
 namespace varve::engine {
 
-/// Where a statement's files of one kind go.
+/// The rows of one row group.
+using Rows = duckdb::unique_ptr<duckdb::ColumnDataCollection>;
+
+/// Where a statement's files of one kind go, and what they are like.
 struct Destination {
+  /// Fails with kNotSupported if such files cannot be written.
+  Destination(duckdb::ClientContext& client, table::Transaction& transaction, const table::Table& table,
+              const iceberg::Schema& schema, iceberg::FileContent content);
+
+  Rows NewRows() const;
+  bool FillsRowGroup(const duckdb::ColumnDataCollection& rows) const;
+
+  duckdb::ClientContext& client;
   table::Transaction& transaction;
   const table::Table& table;
-  ParquetLayout layout;
+  parquet::FileFormat format;
+  duckdb::vector<duckdb::LogicalType> types;
+  int64_t target_file_bytes;
+  /// Before encoding.
+  int64_t row_group_bytes;
 };
 
 /// Writes row groups, from any number of threads, into one file of a partition after another.

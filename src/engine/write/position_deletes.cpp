@@ -11,10 +11,10 @@ iceberg::DataFile WriteDeleteFile(const Destination& destination, const table::F
                                   const roaring::Roaring& positions) {
   const std::string path(data.entry().path);
   PartitionWriter writer(destination, data.spec_id(), data.partition());
-  Rows rows = destination.layout.NewRows();
+  Rows rows = destination.NewRows();
   for (auto position = positions.begin(); position != positions.end();) {
-    if (destination.layout.FillsRowGroup(*rows)) {
-      writer.Write(std::exchange(rows, destination.layout.NewRows()), false);
+    if (destination.FillsRowGroup(*rows)) {
+      writer.Write(std::exchange(rows, destination.NewRows()), false);
     }
     duckdb::Vector numbers(duckdb::LogicalType::BIGINT);
     auto* number = duckdb::FlatVector::GetDataMutable<int64_t>(numbers);
@@ -52,9 +52,8 @@ void WriteDeletes(Connection::State& connection, table::Transaction& transaction
   if (partial.empty()) {
     return;
   }
-  const Destination destination{transaction, version,
-                                ParquetLayout(client, version.metadata, iceberg::Schema(PositionDeleteFields()),
-                                              iceberg::FileContent::kPositionDeletes)};
+  const Destination destination(client, transaction, version, iceberg::Schema(PositionDeleteFields()),
+                                iceberg::FileContent::kPositionDeletes);
   const size_t first = write.added.size();
   write.added.resize(first + partial.size());
   ParallelFor(partial.size(), [&](size_t i) {

@@ -1,0 +1,229 @@
+#include "engine/write/row_group.h"
+
+#include <duckdb/common/vector/list_vector.hpp>
+#include <duckdb/common/vector/struct_vector.hpp>
+
+#include "base/error.h"
+#include "engine/types.h"
+
+namespace varve::engine {
+namespace {
+
+using duckdb::FlatVector;
+using duckdb::Vector;
+using iceberg::Field;
+using iceberg::TypeId;
+
+/// The places of a field in some rows: Parquet's levels, as far as the fields above it decide them.
+struct Slots {
+  size_t Row(size_t index) const { return rows.empty() ? index : rows[index]; }
+
+  std::vector<uint8_t> definitions;
+  std::vector<uint8_t> repetitions;
+  /// The slots that are defined this far have a value. The others lie under a NULL or an empty list.
+  uint8_t definition = 0;
+  uint8_t repetition = 0;
+  size_t value_count = 0;
+  /// Where the values are in their vector; empty if they are its first.
+  std::vector<uint32_t> rows;
+};
+
+/// Turns the places of a list or a map into those of its entries.
+Slots EntriesOf(const Vector& lists, const Slots& outer) {
+  const auto* entries = FlatVector::GetData<duckdb::list_entry_t>(lists);
+  Slots inner{.definition = static_cast<uint8_t>(outer.definition + 1),
+              .repetition = static_cast<uint8_t>(outer.repetition + 1)};
+  size_t next = 0;
+  for (size_t slot = 0; slot < outer.definitions.size(); ++slot) {
+    const bool is_present = outer.definitions[slot] == outer.definition;
+    const duckdb::list_entry_t list = is_present ? entries[outer.Row(next++)] : duckdb::list_entry_t(0, 0);
+    inner.repetitions.push_back(outer.repetition > 0 ? outer.repetitions[slot] : 0);
+    if (list.length == 0) {
+      inner.definitions.push_back(outer.definitions[slot]);
+      continue;
+    }
+    inner.repetitions.insert(inner.repetitions.end(), list.length - 1, inner.repetition);
+    inner.definitions.insert(inner.definitions.end(), list.length, inner.definition);
+    for (size_t i = 0; i < list.length; ++i) {
+      inner.rows.push_back(static_cast<uint32_t>(list.offset + i));
+    }
+  }
+  inner.value_count = inner.rows.size();
+  return inner;
+}
+
+/// Feeds the leaves of one top-level column to their encoders.
+class Shredder {
+ public:
+  Shredder(const parquet::FileSchema& schema, size_t first_leaf, size_t row_count)
+      : schema_(schema), leaves_(schema.leaves().subspan(first_leaf)), row_count_(row_count) {}
+
+  void AddChunk(const Field& column, Vector& values, size_t count) {
+    next_leaf_ = 0;
+    values.Flatten();
+    Add(column, values, {.definitions = std::vector<uint8_t>(count), .value_count = count});
+  }
+
+  void Finish(const parquet::Compression& compression, std::vector<parquet::EncodedColumn>& columns) {
+    for (const auto& encoder : encoders_) {
+      columns.push_back(encoder->Finish(compression));
+    }
+  }
+
+ private:
+  void Add(const Field& field, Vector& values, Slots slots) {
+    LeaveOutNulls(field, FlatVector::Validity(values), slots);
+    if (!field.type.is_nested()) {
+      AddLeaf(values, slots);
+      return;
+    }
+    Vector* parent = &values;
+    if (field.type.id != TypeId::kStruct) {
+      slots = EntriesOf(values, slots);
+      parent = &duckdb::ListVector::GetChildMutable(values);
+    }
+    for (size_t i = 0; i < field.type.fields.size(); ++i) {
+      Add(field.type.fields[i], field.type.id == TypeId::kList ? *parent : duckdb::StructVector::GetEntries(*parent)[i],
+          slots);
+    }
+  }
+
+  void LeaveOutNulls(const Field& field, const duckdb::ValidityMask& validity, Slots& slots) const {
+    const uint8_t reached = slots.definition;
+    slots.definition += field.required ? 0 : 1;
+    if (slots.value_count == slots.definitions.size() && slots.rows.empty() &&
+        validity.CheckAllValid(slots.value_count)) {
+      std::ranges::fill(slots.definitions, slots.definition);
+      return;
+    }
+    std::vector<uint32_t> rows;
+    rows.reserve(slots.value_count);
+    size_t next = 0;
+    for (uint8_t& definition : slots.definitions) {
+      if (definition != reached) {
+        continue;
+      }
+      if (const size_t row = slots.Row(next++); validity.RowIsValid(row)) {
+        definition = slots.definition;
+        rows.push_back(static_cast<uint32_t>(row));
+      } else if (field.required) {
+        Fail(ErrorKind::kConstraintViolation, "NULL value not allowed for NOT NULL column: {}", NameOf(field));
+      }
+    }
+    slots.value_count = rows.size();
+    slots.rows = std::move(rows);
+  }
+
+  void AddLeaf(const Vector& values, const Slots& slots) {
+    if (next_leaf_ == encoders_.size()) {
+      encoders_.push_back(parquet::ColumnEncoder::Make(leaves_[next_leaf_], row_count_));
+    }
+    switch (values.GetType().InternalType()) {
+      using enum duckdb::PhysicalType;
+      case BOOL:
+        AddValues<bool, int32_t>(values, slots);
+        break;
+      case INT16:
+        AddValues<int16_t, int32_t>(values, slots);
+        break;
+      case INT32:
+        AddValues<int32_t, int32_t>(values, slots);
+        break;
+      case INT64:
+        AddValues<int64_t, int64_t>(values, slots);
+        break;
+      case FLOAT:
+        AddValues<float, float>(values, slots);
+        break;
+      case DOUBLE:
+        AddValues<double, double>(values, slots);
+        break;
+      case INT128:
+        AddWideNumbers(values, slots);
+        break;
+      default:
+        AddStrings(values, slots);
+    }
+    ++next_leaf_;
+  }
+
+  template <typename Held, typename Stored>
+  void AddValues(const Vector& vector, const Slots& slots) {
+    const Held* held = FlatVector::GetDataUnsafe<Held>(vector);
+    if constexpr (std::is_same_v<Held, Stored>) {
+      if (slots.rows.empty()) {
+        Encode(slots, std::span(held, slots.value_count));
+        return;
+      }
+    }
+    std::vector<Stored> values(slots.value_count);
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = held[slots.Row(i)];
+    }
+    Encode(slots, std::span<const Stored>(values));
+  }
+
+  /// Decimals and UUIDs, which are stored big-endian.
+  void AddWideNumbers(const Vector& vector, const Slots& slots) {
+    const parquet::Leaf& leaf = leaves_[next_leaf_];
+    const auto* held = FlatVector::GetDataUnsafe<duckdb::hugeint_t>(vector);
+    const uint64_t flipped = leaf.field->type.id == TypeId::kUuid ? uint64_t{1} << 63 : 0;
+    std::vector<std::array<uint64_t, 2>> numbers(slots.value_count);
+    strings_.resize(slots.value_count);
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      const duckdb::hugeint_t number = held[slots.Row(i)];
+      numbers[i] = {std::byteswap(static_cast<uint64_t>(number.upper) ^ flipped), std::byteswap(number.lower)};
+      strings_[i] = {reinterpret_cast<const char*>(&numbers[i] + 1) - leaf.length, static_cast<size_t>(leaf.length)};
+    }
+    Encode(slots, std::span<const std::string_view>(strings_));
+  }
+
+  void AddStrings(const Vector& vector, const Slots& slots) {
+    const Field& field = *leaves_[next_leaf_].field;
+    const auto* held = FlatVector::GetData<duckdb::string_t>(vector);
+    strings_.resize(slots.value_count);
+    for (size_t i = 0; i < strings_.size(); ++i) {
+      const duckdb::string_t& text = held[slots.Row(i)];
+      strings_[i] = {text.GetData(), text.GetSize()};
+    }
+    if (field.type.id == TypeId::kFixed) {
+      for (const std::string_view bytes : strings_) {
+        if (std::ssize(bytes) != field.type.length) {
+          Fail(ErrorKind::kConstraintViolation, "The column {} takes values of exactly {} bytes, not {}", NameOf(field),
+               field.type.length, bytes.size());
+        }
+      }
+    }
+    Encode(slots, std::span<const std::string_view>(strings_));
+  }
+
+  void Encode(const Slots& slots, const decltype(parquet::ColumnBatch::values)& values) {
+    encoders_[next_leaf_]->Add({slots.definitions, slots.repetitions, values});
+  }
+
+  std::string NameOf(const Field& field) const { return schema_.schema().FullName(field.id); }
+
+  const parquet::FileSchema& schema_;
+  std::span<const parquet::Leaf> leaves_;
+  size_t row_count_;
+  std::vector<std::unique_ptr<parquet::ColumnEncoder>> encoders_;
+  size_t next_leaf_ = 0;
+  std::vector<std::string_view> strings_;
+};
+
+}  // namespace
+
+parquet::RowGroup EncodeRowGroup(const parquet::FileFormat& format, const duckdb::ColumnDataCollection& rows) {
+  parquet::RowGroup group{.row_count = static_cast<int64_t>(rows.Count())};
+  const std::vector<Field>& columns = format.schema.schema().fields();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    Shredder shredder(format.schema, group.columns.size(), rows.Count());
+    for (duckdb::DataChunk& chunk : rows.Chunks({i})) {
+      shredder.AddChunk(columns[i], chunk.data[0], chunk.size());
+    }
+    shredder.Finish(format.compression, group.columns);
+  }
+  return group;
+}
+
+}  // namespace varve::engine

@@ -1,0 +1,240 @@
+#include "parquet/file_writer.h"
+
+#include <charconv>
+#include <climits>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "iceberg/values.h"
+#include "parquet/thrift.h"
+
+namespace varve::parquet {
+namespace {
+
+using iceberg::TypeId;
+
+constexpr std::string_view kMagic = "PAR1";
+constexpr size_t kLeastWrite = size_t{64} << 10;
+/// Of the strings in a row group's statistics.
+constexpr int kStatisticsLength = 64;
+
+MetricsMode ParseMetricsMode(std::string_view text) {
+  const std::string mode = Lower(Trim(text));
+  if (mode == "none" || mode == "counts") {
+    return {.counts = mode == "counts"};
+  }
+  if (mode == "full") {
+    return {.bound_length = INT_MAX};
+  }
+  constexpr std::string_view kTruncate = "truncate(";
+  if (mode.starts_with(kTruncate)) {
+    int length = 0;
+    const char* rest = std::from_chars(mode.data() + kTruncate.size(), mode.data() + mode.size(), length).ptr;
+    if (length > 0 && std::string_view(rest) == ")") {
+      return {.bound_length = length};
+    }
+  }
+  Fail(ErrorKind::kInvalidTableProperty, "The table's metrics mode '{}' is not none, counts, truncate(n) or full",
+       text);
+}
+
+/// A value that is neither text nor binary, as it is stored.
+std::string PlainBytes(const Leaf& leaf, const Value& value) {
+  std::string bytes = iceberg::ToBytes(leaf.field->type, value);
+  if (leaf.field->type.id != TypeId::kDecimal) {
+    return bytes;
+  }
+  const bool is_fixed = leaf.type == PhysicalType::kFixedBytes;
+  const size_t integer_size = leaf.type == PhysicalType::kInt32 ? sizeof(int32_t) : sizeof(int64_t);
+  bytes.insert(0, (is_fixed ? leaf.length : integer_size) - bytes.size(), value.unscaled() < 0 ? '\xFF' : '\0');
+  return is_fixed ? bytes : std::string(bytes.rbegin(), bytes.rend());
+}
+
+void WriteExtremes(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& statistics) {
+  enum : uint8_t { kGreatest = 5, kLeast, kGreatestIsExact, kLeastIsExact };
+  const iceberg::Type& type = leaf.field->type;
+  const auto write = [&](std::string_view least, std::string_view greatest, bool is_exact) {
+    statistics.Bytes(kGreatest, greatest);
+    statistics.Bytes(kLeast, least);
+    statistics.Bool(kGreatestIsExact, is_exact);
+    statistics.Bool(kLeastIsExact, is_exact);
+  };
+  if (leaf.type == PhysicalType::kBytes) {
+    const std::string least = iceberg::LowerBound(type, summary.least, kStatisticsLength);
+    if (const auto greatest = iceberg::UpperBound(type, summary.greatest, kStatisticsLength)) {
+      write(least, *greatest, least == summary.least.bytes() && *greatest == summary.greatest.bytes());
+    }
+  } else if (type.is_floating() && (summary.least.floating() == 0 || summary.greatest.floating() == 0)) {
+    // Parquet wants a bound of zero to take in both zeros.
+    write(PlainBytes(leaf, summary.least.floating() == 0 ? Value(-0.0) : summary.least),
+          PlainBytes(leaf, summary.greatest.floating() == 0 ? Value(0.0) : summary.greatest), false);
+  } else {
+    write(PlainBytes(leaf, summary.least), PlainBytes(leaf, summary.greatest), true);
+  }
+}
+
+void WriteStatistics(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& statistics) {
+  enum : uint8_t { kNullCount = 3, kNanCount = 9 };
+  statistics.Long(kNullCount, summary.nulls);
+  // Readers disagree on whether bounds speak for NaN.
+  if (!summary.least.is_null() && summary.nans == 0) {
+    WriteExtremes(leaf, summary, statistics);
+  }
+  if (leaf.field->type.is_floating()) {
+    statistics.Long(kNanCount, summary.nans);
+  }
+}
+
+void AppendPageCount(PageType type, Encoding encoding, int count, std::string& output) {
+  ThriftStruct::Append(output, [&](ThriftStruct& pages) {
+    pages.Int(1, type);
+    pages.Int(2, encoding);
+    pages.Int(3, count);
+  });
+}
+
+void WriteColumnMetadata(const Leaf& leaf, Codec codec, const EncodedColumn& column, int64_t offset,
+                         ThriftStruct& metadata) {
+  enum : uint8_t {
+    kType = 1,
+    kEncodings,
+    kPath,
+    kCodec,
+    kSlots,
+    kUncompressedSize,
+    kCompressedSize,
+    kDataOffset = 9,
+    kDictionaryOffset = 11,
+    kStatistics,
+    kPageCounts,
+  };
+  constexpr int kUsedEncodings[] = {kPlain, kRuns, kDictionaryCodes};
+  const bool has_dictionary = column.dictionary_size > 0;
+  metadata.Int(kType, std::to_underlying(leaf.type));
+  metadata.Ints(kEncodings, std::span(kUsedEncodings).first(has_dictionary ? 3 : 2));
+  metadata.Strings(kPath, leaf.path);
+  metadata.Int(kCodec, std::to_underlying(codec));
+  metadata.Long(kSlots, column.summary.slots);
+  metadata.Long(kUncompressedSize, column.uncompressed_size);
+  metadata.Long(kCompressedSize, std::ssize(column.pages));
+  metadata.Long(kDataOffset, offset + column.dictionary_size);
+  std::string page_counts;
+  if (has_dictionary) {
+    metadata.Long(kDictionaryOffset, offset);
+    AppendPageCount(kDictionaryPage, kPlain, 1, page_counts);
+  }
+  AppendPageCount(kDataPage, has_dictionary ? kDictionaryCodes : kPlain, column.data_pages, page_counts);
+  metadata.Struct(kStatistics, [&](ThriftStruct& statistics) { WriteStatistics(leaf, column.summary, statistics); });
+  metadata.Structs(kPageCounts, has_dictionary ? 2 : 1, page_counts);
+}
+
+iceberg::ColumnMetrics ToMetrics(const Leaf& leaf, const MetricsMode& mode, const ValueSummary& summary, int64_t size) {
+  const iceberg::Type& type = leaf.field->type;
+  iceberg::ColumnMetrics metrics{.field_id = leaf.field->id, .size = size};
+  if (leaf.max_repetition > 0 || !mode.counts) {
+    return metrics;
+  }
+  metrics.value_count = summary.slots;
+  metrics.null_count = summary.nulls;
+  if (type.is_floating()) {
+    metrics.nan_count = summary.nans;
+  }
+  if (mode.bound_length && !summary.least.is_null()) {
+    metrics.lower_bound = iceberg::LowerBound(type, summary.least, *mode.bound_length);
+    metrics.upper_bound = iceberg::UpperBound(type, summary.greatest, *mode.bound_length);
+  }
+  return metrics;
+}
+
+}  // namespace
+
+FileFormat::FileFormat(const iceberg::TableMetadata& table, iceberg::Schema columns, iceberg::FileContent content)
+    : schema(std::move(columns)),
+      content(content),
+      compression(Compression::Named(table.Property("write.parquet.compression-codec", "zstd"),
+                                     table.IntegerProperty("write.parquet.compression-level", 1))) {
+  const std::string default_mode = table.Property("write.metadata.metrics.default", "truncate(16)");
+  for (const Leaf& leaf : schema.leaves()) {
+    const std::string property = "write.metadata.metrics.column." + schema.schema().FullName(leaf.field->id);
+    // Readers tell by a delete file's bounds which data file it is about.
+    metrics_modes.push_back(
+        ParseMetricsMode(content == iceberg::FileContent::kData ? table.Property(property, default_mode) : "full"));
+  }
+}
+
+FileWriter::FileWriter(const FileFormat& format, storage::FileSystem& files, std::string location)
+    : format_(format),
+      description_{.content = format.content, .path = std::move(location)},
+      file_(files.Create(description_.path)),
+      summaries_(format.schema.leaves().size()),
+      column_sizes_(summaries_.size()) {
+  Write(kMagic);
+}
+
+void FileWriter::Write(std::string_view bytes) {
+  description_.file_size += std::ssize(bytes);
+  if (pending_.size() + bytes.size() < kLeastWrite) {
+    pending_ += bytes;
+    return;
+  }
+  file_->Append(pending_);
+  pending_.clear();
+  file_->Append(bytes);
+}
+
+void FileWriter::Append(const RowGroup& group) {
+  const int64_t start = size();
+  int64_t uncompressed_size = 0;
+  std::string columns;
+  for (size_t i = 0; i < group.columns.size(); ++i) {
+    const EncodedColumn& column = group.columns[i];
+    ThriftStruct::Append(columns, [&](ThriftStruct& chunk) {
+      chunk.Long(2, 0);  // An offset that is required, and no longer used.
+      chunk.Struct(3, [&](ThriftStruct& metadata) {
+        WriteColumnMetadata(format_.schema.leaves()[i], format_.compression.codec, column, size(), metadata);
+      });
+    });
+    Write(column.pages);
+    uncompressed_size += column.uncompressed_size;
+    column_sizes_[i] += std::ssize(column.pages);
+    summaries_[i].Merge(column.summary);
+  }
+  ThriftStruct::Append(row_groups_, [&](ThriftStruct& entry) {
+    enum : uint8_t { kColumns = 1, kUncompressedSize, kRowCount, kOffset = 5, kCompressedSize };
+    entry.Structs(kColumns, group.columns.size(), columns);
+    entry.Long(kUncompressedSize, uncompressed_size);
+    entry.Long(kRowCount, group.row_count);
+    entry.Long(kOffset, start);
+    entry.Long(kCompressedSize, size() - start);
+  });
+  description_.split_offsets.push_back(start);
+  description_.record_count += group.row_count;
+}
+
+iceberg::DataFile FileWriter::Close() {
+  const std::span<const Leaf> leaves = format_.schema.leaves();
+  std::string orders;
+  for (size_t i = 0; i < leaves.size(); ++i) {
+    // Says that the statistics follow the order of the column's type.
+    ThriftStruct::Append(orders, [](ThriftStruct& order) { order.Struct(1); });
+    description_.metrics.push_back(ToMetrics(leaves[i], format_.metrics_modes[i], summaries_[i], column_sizes_[i]));
+  }
+  std::string footer;
+  ThriftStruct::Append(footer, [&](ThriftStruct& metadata) {
+    enum : uint8_t { kVersion = 1, kSchema, kRowCount, kRowGroups, kCreatedBy = 6, kColumnOrders };
+    metadata.Int(kVersion, 1);
+    format_.schema.Write(metadata, kSchema);
+    metadata.Long(kRowCount, description_.record_count);
+    metadata.Structs(kRowGroups, description_.split_offsets.size(), row_groups_);
+    metadata.Bytes(kCreatedBy, "Varve version " VARVE_VERSION);
+    metadata.Structs(kColumnOrders, leaves.size(), orders);
+  });
+  const auto length = static_cast<uint32_t>(footer.size());
+  Write(footer.append(reinterpret_cast<const char*>(&length), sizeof length).append(kMagic));
+  file_->Append(pending_);
+  file_->Close();
+  return std::move(description_);
+}
+
+}  // namespace varve::parquet

@@ -117,8 +117,8 @@ class JsonDocument::Builder {
         return Finish(json, first_pending);
       case simdjson::ondemand::json_type::array:
         json.kind = Json::Kind::kArray;
-        for (const simdjson::ondemand::value item : value.get_array()) {
-          pending_.push_back(Build(item, {}, depth + 1));
+        for (auto item : value.get_array()) {
+          pending_.push_back(Build(item.value(), {}, depth + 1));
         }
         return Finish(json, first_pending);
       case simdjson::ondemand::json_type::string:

@@ -1,0 +1,57 @@
+#include "catalog/metadata_files.h"
+
+#include <charconv>
+
+#include "base/error.h"
+#include "base/ids.h"
+
+namespace varve::catalog {
+namespace {
+
+/// Files are named `00012-<uuid>.metadata.json` or, where there is no catalog, `v12.metadata.json`.
+uint64_t VersionAfter(std::string_view location) {
+  std::string_view name = location.substr(location.rfind('/') + 1);
+  if (name.starts_with('v')) {
+    name.remove_prefix(1);
+  }
+  uint32_t version = 0;
+  const auto [end, error] = std::from_chars(name.begin(), name.end(), version);
+  return error == std::errc() && end != name.end() && (*end == '-' || *end == '.') ? uint64_t{version} + 1 : 0;
+}
+
+}  // namespace
+
+MetadataFiles::~MetadataFiles() { RemoveIfPossible(files_, unpublished_); }
+
+std::string MetadataFiles::Write(std::string_view folder, std::string_view previous, std::string_view json) {
+  const std::string location = fmt::format("{}/{:05}-{}.metadata.json", folder, VersionAfter(previous), RandomUuid());
+  files_.Write(location, json);
+  return unpublished_.emplace_back(location);
+}
+
+void MetadataFiles::Publish(std::span<const std::string> others, const std::function<void()>& publish) {
+  std::vector<std::string> all = unpublished_;
+  all.insert(all.end(), others.begin(), others.end());
+  files_.MakeDurable(all);
+  std::vector<std::string> written = std::exchange(unpublished_, {});
+  try {
+    publish();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kCommitStateUnknown) {
+      unpublished_ = std::move(written);
+    }
+    throw;
+  }
+}
+
+void RemoveIfPossible(storage::FileSystem& files, std::span<const std::string> locations) noexcept {
+  try {
+    if (!locations.empty()) {
+      files.Remove(locations);
+    }
+  } catch (const Error&) {
+    return;
+  }
+}
+
+}  // namespace varve::catalog

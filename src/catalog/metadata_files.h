@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/file_system.h"
+
+namespace varve::catalog {
+
+/// The metadata files of one commit. They are removed again unless the commit may have happened.
+class MetadataFiles {
+ public:
+  explicit MetadataFiles(storage::FileSystem& files) : files_(files) {}
+  MetadataFiles(const MetadataFiles&) = delete;
+  MetadataFiles& operator=(const MetadataFiles&) = delete;
+  ~MetadataFiles();
+
+  /// Writes the version after the file `previous`, which is empty for the first, and gives its location.
+  std::string Write(std::string_view folder, std::string_view previous, std::string_view json);
+
+  /// Makes these files and `others` durable, then runs `publish`, which makes the catalog point to them.
+  void Publish(std::span<const std::string> others, const std::function<void()>& publish);
+
+ private:
+  storage::FileSystem& files_;
+  std::vector<std::string> unpublished_;
+};
+
+/// Removes files that nothing refers to. Any that it cannot are left as orphans.
+void RemoveIfPossible(storage::FileSystem& files, std::span<const std::string> locations) noexcept;
+
+}  // namespace varve::catalog

@@ -1,0 +1,157 @@
+#include "catalog/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "base/error.h"
+
+namespace varve::catalog {
+namespace {
+
+/// Writers hold the lock for about one sync, so pauses are far shorter than SQLite's own. They add up to a minute.
+int PauseWhileBusy(void* /*unused*/, int attempts) {
+  constexpr int kMaxAttempts = 30'000;
+  constexpr std::chrono::microseconds kStep{100};
+  constexpr int kMaxSteps = 20;
+  if (attempts >= kMaxAttempts) {
+    return 0;
+  }
+  std::this_thread::sleep_for(kStep * std::min(attempts + 1, kMaxSteps));
+  return 1;
+}
+
+/// The value must outlive the statement's run.
+int Bind(sqlite3_stmt* statement, int index, const Value& value) {
+  if (value.is_null()) {
+    return sqlite3_bind_null(statement, index);
+  }
+  if (std::holds_alternative<int64_t>(value)) {
+    return sqlite3_bind_int64(statement, index, value.integer());
+  }
+  if (std::holds_alternative<double>(value)) {
+    return sqlite3_bind_double(statement, index, value.floating());
+  }
+  return sqlite3_bind_text64(statement, index, value.bytes().data(), value.bytes().size(), SQLITE_STATIC, SQLITE_UTF8);
+}
+
+Value ColumnValue(sqlite3_stmt* statement, int column) {
+  switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_NULL:
+      return {};
+    case SQLITE_INTEGER:
+      return int64_t{sqlite3_column_int64(statement, column)};
+    case SQLITE_FLOAT:
+      return sqlite3_column_double(statement, column);
+    default:
+      const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement, column));
+      return std::string(bytes, bytes + sqlite3_column_bytes(statement, column));
+  }
+}
+
+}  // namespace
+
+void Sqlite::Closer::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
+void Sqlite::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Sqlite::Sqlite(std::string path) : path_(std::move(path)) {
+  sqlite3* connection = nullptr;
+  const int status =
+      sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  connection_.reset(connection);
+  if (status != SQLITE_OK) {
+    FailWithLastError();
+  }
+  sqlite3_busy_handler(connection, PauseWhileBusy, nullptr);
+  UseWriteAheadLog();
+  Execute("PRAGMA synchronous = FULL");
+}
+
+Sqlite::~Sqlite() = default;
+
+std::vector<Sqlite::Row> Sqlite::Query(std::string_view sql, std::initializer_list<Value> parameters) {
+  const std::scoped_lock lock(mutex_);
+  sqlite3_stmt* statement = Prepare(sql);
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> reset(statement, sqlite3_reset);
+  Check(std::cmp_equal(parameters.size(), sqlite3_bind_parameter_count(statement)), "Each parameter has a value");
+  for (int index = 1; const Value& parameter : parameters) {
+    if (Bind(statement, index++, parameter) != SQLITE_OK) {
+      FailWithLastError();
+    }
+  }
+  std::vector<Row> rows;
+  for (int status = sqlite3_step(statement); status != SQLITE_DONE; status = sqlite3_step(statement)) {
+    if (status != SQLITE_ROW) {
+      FailWithLastError();
+    }
+    Row& row = rows.emplace_back(sqlite3_column_count(statement));
+    for (int column = 0; Value& value : row) {
+      value = ColumnValue(statement, column++);
+    }
+  }
+  return rows;
+}
+
+int64_t Sqlite::Execute(std::string_view sql, std::initializer_list<Value> parameters) {
+  const std::scoped_lock lock(mutex_);
+  Query(sql, parameters);
+  return sqlite3_changes64(connection_.get());
+}
+
+void Sqlite::Transact(const std::function<void()>& body) {
+  const std::scoped_lock lock(mutex_);
+  const bool nested = sqlite3_get_autocommit(connection_.get()) == 0;
+  // A rollback fails only if SQLite has already made one.
+  const auto roll_back = [&] {
+    sqlite3_exec(connection_.get(), nested ? "ROLLBACK TO part; RELEASE part" : "ROLLBACK", nullptr, nullptr, nullptr);
+  };
+  Execute(nested ? "SAVEPOINT part" : "BEGIN IMMEDIATE");
+  try {
+    body();
+  } catch (...) {
+    roll_back();
+    throw;
+  }
+  try {
+    Execute(nested ? "RELEASE part" : "COMMIT");
+  } catch (const Error& error) {
+    roll_back();
+    Fail(ErrorKind::kCommitStateUnknown, "{}. The change may or may not have been made", error.what());
+  }
+}
+
+sqlite3_stmt* Sqlite::Prepare(std::string_view sql) {
+  auto entry = statements_.find(sql);
+  if (entry == statements_.end()) {
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v3(connection_.get(), sql.data(), static_cast<int>(sql.size()), SQLITE_PREPARE_PERSISTENT,
+                           &statement, nullptr) != SQLITE_OK) {
+      FailWithLastError();
+    }
+    entry = statements_.emplace(sql, std::unique_ptr<sqlite3_stmt, Closer>(statement)).first;
+  }
+  return entry->second.get();
+}
+
+void Sqlite::UseWriteAheadLog() {
+  // SQLite does not wait for the lock that this takes when several processes make one file at once.
+  for (int attempts = 0;; ++attempts) {
+    const int status = sqlite3_exec(connection_.get(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    if (status == SQLITE_OK) {
+      return;
+    }
+    constexpr int kMaxAttempts = 1'000;
+    if (status != SQLITE_BUSY || attempts == kMaxAttempts) {
+      FailWithLastError();
+    }
+    PauseWhileBusy(nullptr, attempts);
+  }
+}
+
+void Sqlite::FailWithLastError() const {
+  Fail(ErrorKind::kIcebergCatalogError, "Cannot use database '{}': {}", path_, sqlite3_errmsg(connection_.get()));
+}
+
+}  // namespace varve::catalog

@@ -1,0 +1,225 @@
+#include "iceberg/json_parts.h"
+
+#include <fmt/ranges.h>
+
+#include <array>
+#include <utility>
+
+#include "avro/compression.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace varve::iceberg {
+namespace {
+
+using avro::Json;
+using avro::JsonDocument;
+using avro::JsonString;
+
+/// Whether a member that must be one of two words is the first.
+bool IsFirstOf(const Json& json, std::string_view first, std::string_view second) {
+  if (EqualsIgnoreCase(json.Text(), first)) {
+    return true;
+  }
+  if (!EqualsIgnoreCase(json.Text(), second)) {
+    Fail(ErrorKind::kIcebergInvalidMetadata, "'{}' is '{}', not '{}' or '{}'", json.key, json.Text(), first, second);
+  }
+  return false;
+}
+
+Type TypeFromJson(const Json& json);
+
+Field FieldFromJson(const Json& json) {
+  static constexpr std::array<std::string_view, 5> kKnown = {"id", "name", "type", "required", "doc"};
+  return {.id = json.At("id").Int(),
+          .name = json.At("name").String(),
+          .type = TypeFromJson(json.At("type")),
+          .required = json.At("required").Boolean(),
+          .doc = json["doc"].StringOrEmpty(),
+          .other_json = json.OtherMembers(kKnown)};
+}
+
+Type TypeFromJson(const Json& json) {
+  if (json.kind == Json::Kind::kString) {
+    return Type::Parse(json.Text());
+  }
+  const std::string_view kind = json.At("type").Text();
+  if (kind == "struct") {
+    return Type::Struct(ItemsFromJson(json.At("fields"), FieldFromJson));
+  }
+  if (kind == "list") {
+    return Type::List(json.At("element-id").Int(), TypeFromJson(json.At("element")),
+                      json.At("element-required").Boolean());
+  }
+  if (kind == "map") {
+    return Type::Map(json.At("key-id").Int(), TypeFromJson(json.At("key")), json.At("value-id").Int(),
+                     TypeFromJson(json.At("value")), json.At("value-required").Boolean());
+  }
+  Fail(ErrorKind::kIcebergInvalidMetadata, "'{}' is not a nested type", kind);
+}
+
+std::string TypeToJson(const Type& type);
+
+std::string FieldToJson(const Field& field) {
+  return fmt::format(R"({{"id":{},"name":{},"required":{},"type":{}{}{}}})", field.id, JsonString(field.name),
+                     field.required, TypeToJson(field.type), field.doc.empty() ? "" : R"(,"doc":)" + JsonString(field.doc),
+                     field.other_json);
+}
+
+std::string TypeToJson(const Type& type) {
+  const std::vector<Field>& fields = type.fields;
+  switch (type.id) {
+    case TypeId::kStruct:
+      return fmt::format(R"({{"type":"struct","fields":{}}})", JsonArray(fields, FieldToJson));
+    case TypeId::kList:
+      return fmt::format(R"({{"type":"list","element-id":{},"element":{},"element-required":{}}})", fields[0].id,
+                         TypeToJson(fields[0].type), fields[0].required);
+    case TypeId::kMap:
+      return fmt::format(R"({{"type":"map","key-id":{},"key":{},"value-id":{},"value":{},"value-required":{}}})",
+                         fields[0].id, TypeToJson(fields[0].type), fields[1].id, TypeToJson(fields[1].type),
+                         fields[1].required);
+    default:
+      return JsonString(type.ToString());
+  }
+}
+
+SortField SortFieldFromJson(const Json& json) {
+  return {.source_id = json.At("source-id").Int(),
+          .transform = Transform::Parse(json.At("transform").Text()),
+          .descending = IsFirstOf(json.At("direction"), "desc", "asc"),
+          .nulls_first = IsFirstOf(json.At("null-order"), "nulls-first", "nulls-last")};
+}
+
+std::string SortFieldToJson(const SortField& field) {
+  return fmt::format(R"({{"transform":{},"source-id":{},"direction":"{}","null-order":"{}"}})",
+                     JsonString(field.transform.ToString()), field.source_id, field.descending ? "desc" : "asc",
+                     field.nulls_first ? "nulls-first" : "nulls-last");
+}
+
+std::string OptionalMember(std::string_view name, std::optional<int64_t> value) {
+  return value ? fmt::format(R"(,"{}":{})", name, *value) : "";
+}
+
+}  // namespace
+
+Schema ParseSchema(std::string text) { return SchemaFromJson(JsonDocument(std::move(text)).root()); }
+
+PartitionSpec ParsePartitionSpec(std::string text) { return PartitionSpecFromJson(JsonDocument(std::move(text)).root()); }
+
+SortOrder ParseSortOrder(std::string text) { return SortOrderFromJson(JsonDocument(std::move(text)).root()); }
+
+SnapshotPtr ParseSnapshot(std::string text) { return SnapshotFromJson(JsonDocument(std::move(text)).root()); }
+
+Schema SchemaFromJson(const Json& json) {
+  return Schema(ItemsFromJson(json.At("fields"), FieldFromJson), json["schema-id"].OptionalInt().value_or(0),
+                ItemsFromJson(json["identifier-field-ids"], &Json::Int));
+}
+
+std::vector<PartitionField> PartitionFieldsFromJson(const Json& json) {
+  int next_id = kFirstPartitionFieldId;
+  return ItemsFromJson(json, [&next_id](const Json& field) {
+    return PartitionField{.source_id = field.At("source-id").Int(),
+                          .field_id = field["field-id"].OptionalInt().value_or(next_id++),
+                          .name = field.At("name").String(),
+                          .transform = Transform::Parse(field.At("transform").Text())};
+  });
+}
+
+PartitionSpec PartitionSpecFromJson(const Json& json) {
+  return {json["spec-id"].OptionalInt().value_or(0), PartitionFieldsFromJson(json.At("fields"))};
+}
+
+SortOrder SortOrderFromJson(const Json& json) {
+  return {json["order-id"].OptionalInt().value_or(0), ItemsFromJson(json.At("fields"), SortFieldFromJson)};
+}
+
+SnapshotPtr SnapshotFromJson(const Json& json) {
+  auto snapshot = std::make_shared<Snapshot>();
+  snapshot->id = json.At("snapshot-id").Long();
+  // Some writers spell "no parent" as -1.
+  if (const std::optional<int64_t> parent_id = json["parent-snapshot-id"].OptionalLong(); parent_id != -1) {
+    snapshot->parent_id = parent_id;
+  }
+  snapshot->sequence_number = json["sequence-number"].OptionalLong().value_or(0);
+  snapshot->timestamp_ms = json.At("timestamp-ms").Long();
+  if (!json["manifest-list"] && json["manifests"]) {
+    snapshot->manifests = StringsFromJson(json["manifests"]);
+  } else {
+    snapshot->manifest_list = json.At("manifest-list").Text();
+  }
+  snapshot->schema_id = json["schema-id"].OptionalInt();
+  snapshot->operation = json["summary"]["operation"].StringOrEmpty();
+  snapshot->json = json.raw;
+  return snapshot;
+}
+
+SnapshotRef RefFromJson(const Json& json) {
+  return {.snapshot_id = json.At("snapshot-id").Long(),
+          .kind = IsFirstOf(json.At("type"), "tag", "branch") ? RefKind::kTag : RefKind::kBranch,
+          .min_snapshots_to_keep = json["min-snapshots-to-keep"].OptionalInt(),
+          .max_snapshot_age_ms = json["max-snapshot-age-ms"].OptionalLong(),
+          .max_ref_age_ms = json["max-ref-age-ms"].OptionalLong()};
+}
+
+Properties PropertiesFromJson(const Json& json) {
+  Properties properties;
+  for (const Json& member : json.Members()) {
+    // Values should be strings, but some writers leave numbers bare.
+    if (member) {
+      properties.insert_or_assign(std::string(member.key), member.kind == Json::Kind::kString ? member.Text() : member.raw);
+    }
+  }
+  return properties;
+}
+
+std::vector<std::string> StringsFromJson(const Json& json) { return ItemsFromJson(json, &Json::String); }
+
+std::string ToJson(const Schema& schema) {
+  const std::vector<int>& identifiers = schema.identifier_field_ids();
+  return fmt::format(R"({{"type":"struct","schema-id":{}{},"fields":{}}})", schema.id(),
+                     identifiers.empty() ? "" : fmt::format(R"(,"identifier-field-ids":[{}])", fmt::join(identifiers, ",")),
+                     JsonArray(schema.fields(), FieldToJson));
+}
+
+std::string PartitionFieldsToJson(const PartitionSpec& spec) {
+  return JsonArray(spec.fields, [](const PartitionField& field) {
+    return fmt::format(R"({{"name":{},"transform":{},"source-id":{},"field-id":{}}})", JsonString(field.name),
+                       JsonString(field.transform.ToString()), field.source_id, field.field_id);
+  });
+}
+
+std::string ToJson(const PartitionSpec& spec) {
+  return fmt::format(R"({{"spec-id":{},"fields":{}}})", spec.id, PartitionFieldsToJson(spec));
+}
+
+std::string ToJson(const SortOrder& order) {
+  return fmt::format(R"({{"order-id":{},"fields":{}}})", order.id, JsonArray(order.fields, SortFieldToJson));
+}
+
+std::string ToJson(const SnapshotRef& ref) {
+  return fmt::format(R"({{"snapshot-id":{},"type":"{}"{}{}{}}})", ref.snapshot_id,
+                     ref.kind == RefKind::kTag ? "tag" : "branch",
+                     OptionalMember("min-snapshots-to-keep", ref.min_snapshots_to_keep),
+                     OptionalMember("max-snapshot-age-ms", ref.max_snapshot_age_ms),
+                     OptionalMember("max-ref-age-ms", ref.max_ref_age_ms));
+}
+
+std::string ToJson(const Properties& properties) {
+  std::string text = "{";
+  for (const auto& [key, value] : properties) {
+    text += fmt::format("{}{}:{}", text.size() > 1 ? "," : "", JsonString(key), JsonString(value));
+  }
+  return text + '}';
+}
+
+void ReadMetadataJson(std::string bytes, std::string_view location, avro::JsonPruning pruning,
+                      const std::function<void(const Json&)>& read) {
+  try {
+    read(JsonDocument(avro::GunzipIfCompressed(std::move(bytes)), pruning).root());
+  } catch (const Error& error) {
+    Fail(error.kind() == ErrorKind::kNotSupported ? error.kind() : ErrorKind::kIcebergInvalidMetadata,
+         "Cannot read metadata file '{}': {}", location, error.what());
+  }
+}
+
+}  // namespace varve::iceberg

@@ -46,7 +46,9 @@ int SchemaIdFor(const ViewMetadata& view, const Schema& schema) {
 }
 
 ViewVersion VersionFromJson(const Json& json, std::span<const Schema> schemas) {
-  ViewVersion version{.id = json.At("version-id").Int(), .timestamp_ms = json.At("timestamp-ms").Long()};
+  ViewVersion version;
+  version.id = json.At("version-id").Int();
+  version.timestamp_ms = json.At("timestamp-ms").Long();
   const auto schema = std::ranges::find(schemas, json.At("schema-id").Int(), &Schema::id);
   if (schema == schemas.end()) {
     Fail(ErrorKind::kIcebergInvalidMetadata, "the schema of version {} is missing", version.id);

@@ -5,7 +5,9 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "engine/functions/aggregate_call.h"
+#include "engine/functions/collections.h"
 #include "engine/functions/comparison.h"
+#include "engine/lower/accumulation.h"
 
 namespace varve::engine {
 namespace {
@@ -43,6 +45,17 @@ class Call : public AggregateInvocation {
  protected:
   ~Call() = default;
 
+  Term OverAccumulators(Accumulation::Maker make, std::optional<size_t> nullable) override {
+    CallSite site{{}, result, {}, statement()};
+    std::ranges::transform(arguments, std::back_inserter(site.arguments), &Term::type);
+    // DuckDB would drop repeats by their keys, and pass on the keys in place of the values.
+    const bool drops_repeats = distinct && !std::ranges::all_of(site.arguments, IsOrderedAlike);
+    distinct = distinct && !drops_repeats;
+    arguments.insert(arguments.begin(),
+                     PrepareAccumulation(connection(), {make, nullable, drops_repeats, std::move(site)}));
+    return Over(kAccumulateFunction, result, std::move(arguments));
+  }
+
   duckdb::vector<Parsed> EmbedInputs(Terms inputs) {
     duckdb::vector<Parsed> parsed;
     for (Term& input : inputs) {
@@ -63,12 +76,13 @@ class GroupedCall final : public Call {
 
   Term Over(std::string_view function, const Type& type, Terms inputs) override {
     auto order = duckdb::make_uniq<duckdb::OrderModifier>();
-    if (function == "list" || function == "any_value") {  // Every function that order matters to is made from these.
+    if (function == "list" || function == "any_value" || function == kAccumulateFunction ||
+        function.starts_with("arg_")) {
       order->orders = LowerSortKeys(expressions_, call_.order);
     }
     return expressions_.Input(
-        type, duckdb::make_uniq<duckdb::FunctionExpression>(duckdb::Identifier(function), EmbedInputs(std::move(inputs)),
-                                                            Filter(), std::move(order), distinct));
+        type, duckdb::make_uniq<duckdb::FunctionExpression>(
+                  duckdb::Identifier(function), EmbedInputs(std::move(inputs)), Filter(), std::move(order), distinct));
   }
 };
 
@@ -148,7 +162,9 @@ class WindowedCall final : public Call {
 
  private:
   bool HasOffsetOf(TypeKind kind) const {
-    const auto is_of_kind = [kind](const analyzer::ExpressionPtr& offset) { return offset && offset->type.kind == kind; };
+    const auto is_of_kind = [kind](const analyzer::ExpressionPtr& offset) {
+      return offset && offset->type.kind == kind;
+    };
     return is_of_kind(window_.frame.start_offset) || is_of_kind(window_.frame.end_offset);
   }
 

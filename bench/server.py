@@ -16,7 +16,7 @@ class Client:
     """One session of Trino's Python client, which gives values as the protocol encodes them."""
 
     def __init__(self, port: int, **options: Any) -> None:
-        defaults = {"user": "admin", "catalog": "iceberg", "schema": "default", "timezone": "UTC"}
+        defaults: dict[str, Any] = {"user": "admin", "catalog": "iceberg", "schema": "default", "timezone": "UTC"}
         self.connection = trino.dbapi.Connection(LOOPBACK, port, legacy_primitive_types=True, **defaults | options)
 
     def rows(self, sql: str) -> list[Row]:
@@ -49,7 +49,9 @@ class Server:
     def stop(self) -> None:
         self.process.terminate()
         if self.process.wait(timeout=60) != 0:
-            raise RuntimeError(f"varve serve ended with status {self.process.returncode}:\n{self.log.read_text()[-2000:]}")
+            raise RuntimeError(
+                f"varve serve ended with status {self.process.returncode}:\n{self.log.read_text()[-2000:]}"
+            )
 
     def client(self, **options: Any) -> Client:
         return Client(self.port, **options)

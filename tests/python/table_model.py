@@ -234,7 +234,11 @@ class TableModel:
 
     def lost_rows(self, id):
         version = self.versions[id]
-        return version.changes_rows and version.parent in self.versions and self.versions[version.parent].rows != version.rows
+        return (
+            version.changes_rows
+            and version.parent in self.versions
+            and self.versions[version.parent].rows != version.rows
+        )
 
     def rollback(self):
         id = self.any_snapshot()

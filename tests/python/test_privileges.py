@@ -144,7 +144,12 @@ CALLS = [
     ("POST", TABLE, commit({"action": "remove-snapshot-ref", "ref-name": "b"}), OWNERS),
     ("POST", TABLE, lambda f: commit({"action": "remove-snapshots", "snapshot-ids": [f["first"]]}), OWNERS),
     ("POST", TABLE, commit({"action": "set-properties", "updates": {"k": "v"}}), OWNERS),
-    ("POST", TABLE, lambda f: commit({"action": "set-properties", "updates": {"write.data.path": f["folder"]}}), ADMINS),
+    (
+        "POST",
+        TABLE,
+        lambda f: commit({"action": "set-properties", "updates": {"write.data.path": f["folder"]}}),
+        ADMINS,
+    ),
     ("POST", TABLE, lambda f: commit({"action": "set-location", "location": f["folder"] + "/u"}), ADMINS),
     (
         "POST",
@@ -159,7 +164,12 @@ CALLS = [
     ("POST", "namespaces/s/tables", lambda f: {"name": "u", "schema": SCHEMA, "location": f["folder"] + "/u"}, ADMINS),
     ("POST", "namespaces/s/register", lambda f: {"name": "u", "metadata-location": f["metadata-location"]}, ADMINS),
     ("GET", "namespaces/s/views/v", None, OWNERS | {"reader"}),
-    ("POST", "namespaces/s/views", {"name": "w", "schema": SCHEMA, "view-version": VERSION, "properties": {}}, CREATORS),
+    (
+        "POST",
+        "namespaces/s/views",
+        {"name": "w", "schema": SCHEMA, "view-version": VERSION, "properties": {}},
+        CREATORS,
+    ),
     ("POST", "namespaces/s/views/v", commit({"action": "set-properties", "updates": {"comment": "x"}}), OWNERS),
     ("POST", "views/rename", rename("v"), OWNERS),
     ("DELETE", "namespaces/s/views/v", None, OWNERS),
@@ -256,7 +266,8 @@ def test_rest_call(lake, method, path, body, allowed):
 
 
 @pytest.mark.parametrize(
-    ("user", "names"), [("stranger", []), ("creator", []), ("writer", ["t"]), ("reader", ["t", "v"]), ("manager", ["t", "v"])]
+    ("user", "names"),
+    [("stranger", []), ("creator", []), ("writer", ["t"]), ("reader", ["t", "v"]), ("manager", ["t", "v"])],
 )
 def test_listings_show_only_what_the_user_may_see(lake, user, names):
     for sql in [
@@ -265,7 +276,9 @@ def test_listings_show_only_what_the_user_may_see(lake, user, names):
         "SELECT table_name FROM system.jdbc.tables ORDER BY 1",
     ]:
         assert [name for (name,) in lake.sql(user, sql)] == names
-    listed = [lake.rest(user, "GET", f"namespaces/s/{kind}").json().get("identifiers", []) for kind in ("tables", "views")]
+    listed = [
+        lake.rest(user, "GET", f"namespaces/s/{kind}").json().get("identifiers", []) for kind in ("tables", "views")
+    ]
     assert [item["name"] for items in listed for item in items] == names
 
     schemas = [] if user == "stranger" else ["s"]
@@ -277,7 +290,9 @@ def test_listings_show_only_what_the_user_may_see(lake, user, names):
 def test_a_commit_cannot_name_files_outside_the_table(lake):
     location = lake.facts["metadata"]["location"]
     lake.sql("boss", "CREATE TABLE private AS SELECT 42 AS a")
-    private = lake.rest("boss", "GET", "namespaces/s/tables/private").json()["metadata"]["snapshots"][0]["manifest-list"]
+    private = lake.rest("boss", "GET", "namespaces/s/tables/private").json()["metadata"]["snapshots"][0][
+        "manifest-list"
+    ]
     copied = shutil.copy(private.removeprefix("file://"), location.removeprefix("file://"))
     climbing = f"{location}/../{private.split('/s/')[1]}"
     for manifest_list in [private, climbing, copied]:

@@ -50,7 +50,8 @@ def wait_until(condition):
 
 
 def test_types_are_described_as_trino_describes_them(server):
-    sql = "SELECT CAST(ROW(1.5, ARRAY['a']) AS row(x decimal(3, 1), y array(varchar))) r, TIMESTAMP '2024-01-02 03:04:05.6789' t"
+    sql = """SELECT CAST(ROW(1.5, ARRAY['a']) AS row(x decimal(3, 1), y array(varchar))) r,
+                    TIMESTAMP '2024-01-02 03:04:05.6789' t"""
     page = finish(server, sql, {"X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME"}).json()
     assert page["data"] == [[["1.5", ["a"]], "2024-01-02 03:04:05.6789"]]
     row, timestamp = page["columns"]

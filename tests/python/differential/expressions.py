@@ -10,7 +10,21 @@ from .values import SCALARS, SPELLINGS, any_type, joined, literal, quoted, spell
 NUMBERS = ["tinyint", "smallint", "integer", "bigint", "real", "double", "decimal"]
 MOMENTS = ["date", "time", "time with time zone", "timestamp", "timestamp with time zone"]
 INTERVALS = ["interval year to month", "interval day to second"]
-FIELDS = ["YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DOW", "DOY", "YOW", "HOUR", "MINUTE", "SECOND", "TIMEZONE_HOUR", "TIMEZONE_MINUTE"]
+FIELDS = [
+    "YEAR",
+    "QUARTER",
+    "MONTH",
+    "WEEK",
+    "DAY",
+    "DOW",
+    "DOY",
+    "YOW",
+    "HOUR",
+    "MINUTE",
+    "SECOND",
+    "TIMEZONE_HOUR",
+    "TIMEZONE_MINUTE",
+]
 FRAMES = ["", "ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING", "ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING"]
 
 

@@ -9,6 +9,7 @@
 
 #include "analyzer/coercion.h"
 #include "analyzer/grouping.h"
+#include "analyzer/inline_functions.h"
 #include "analyzer/literals.h"
 #include "analyzer/overloads.h"
 #include "analyzer/plan_walk.h"
@@ -49,7 +50,9 @@ ExpressionPtr NullIf(FormCall& call) {
   });
 }
 
-ExpressionPtr Try(FormCall& call) { return MakeExpression(call.arguments[0]->type, Form{Form::Kind::kTry, call.arguments}); }
+ExpressionPtr Try(FormCall& call) {
+  return MakeExpression(call.arguments[0]->type, Form{Form::Kind::kTry, call.arguments});
+}
 
 ExpressionPtr TypeOf(FormCall& call) { return MakeText(call.arguments[0]->type.ToString()); }
 
@@ -64,7 +67,8 @@ int PrecisionOf(const FormCall& call) {
   const Value* digits = LiteralValue(*call.arguments[0]);
   if (digits == nullptr || digits->is_null() || !IsInteger(call.arguments[0]->type) || digits->integer() < 0 ||
       digits->integer() > kMaxTimePrecision) {
-    Fail(ErrorKind::kNumericValueOutOfRange, call.position, "Precision must be a number from 0 to {}", kMaxTimePrecision);
+    Fail(ErrorKind::kNumericValueOutOfRange, call.position, "Precision must be a number from 0 to {}",
+         kMaxTimePrecision);
   }
   return static_cast<int>(digits->integer());
 }
@@ -165,7 +169,8 @@ void CheckModifiers(const std::string& name, FunctionKind kind, const sql::Call&
   if (kind == FunctionKind::kWindow && !call.window) {
     Fail(ErrorKind::kMissingOver, position, "Window function {} requires an OVER clause", name);
   }
-  const bool picks_a_row = kind == FunctionKind::kWindow && (name == "lag" || name == "lead" || name.ends_with("_value"));
+  const bool picks_a_row =
+      kind == FunctionKind::kWindow && (name == "lag" || name == "lead" || name.ends_with("_value"));
   if (call.null_treatment == sql::NullTreatment::kIgnore && !picks_a_row) {
     Fail(ErrorKind::kNullTreatmentNotAllowed, position, "Cannot specify null treatment clause for {} function", name);
   }
@@ -238,6 +243,10 @@ ExpressionPtr AnalyzeCall(const sql::Call& call, Position position, const Site& 
   if (const auto* form = std::ranges::find(kForms, name, &BuiltInForm::name); form != kForms.end()) {
     CheckModifiers(name, FunctionKind::kScalar, call, position);
     return AnalyzeForm(*form, call, position, site);
+  }
+  if (IsInlineFunction(name, site.context)) {
+    CheckModifiers(name, FunctionKind::kScalar, call, position);
+    return CallInlineFunction(name, AnalyzeAll(call.arguments, site), position, site.context);
   }
   const FunctionKind kind = FindFunction(site.context.functions(), name, position).front().function->kind;
   CheckModifiers(name, kind, call, position);

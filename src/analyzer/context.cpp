@@ -27,8 +27,8 @@ Context::Context(Environment& environment)
 
 int Context::NewId() {
   if (last_id_ == kMaxIds) {
-    Fail(ErrorKind::kQueryTextTooLarge, "Statement is too large: with its views expanded, it has over {} columns",
-         kMaxIds);
+    Fail(ErrorKind::kQueryTextTooLarge,
+         "Statement is too large: with its views and functions expanded, it has over {} parts", kMaxIds);
   }
   return ++last_id_;
 }

@@ -20,6 +20,13 @@ struct NamedQuery {
   int references = 0;
 };
 
+/// A function of WITH FUNCTION.
+struct InlineFunction {
+  std::string name;
+  std::vector<Column> parameters;
+  ExpressionPtr body;
+};
+
 /// What the names of tables mean: the session's own, or a view's.
 struct Namespace {
   std::optional<std::string> catalog;
@@ -29,6 +36,7 @@ struct Namespace {
   std::vector<std::shared_ptr<NamedQuery>> named_queries;
   /// The views that are being expanded.
   std::vector<std::string> views;
+  std::vector<InlineFunction> functions;
 };
 
 /// What lasts through the analysis of one statement. It is of no use after an error.

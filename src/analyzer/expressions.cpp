@@ -119,8 +119,9 @@ class NodeAnalyzer {
     if (node.kind == sql::Subquery::Kind::kExists) {
       return MakeExpression({TypeKind::kBoolean}, Subquery{Subquery::Kind::kExists, rows});
     }
-    const RelationPtr values =
-        rows->columns.size() == 1 ? rows : context_.Compute(rows, {MakeRow(MakeReferences(rows->columns))});
+    const RelationPtr values = rows->columns.size() == 1 ? rows : Derive(rows, "row", [&] {
+      return context_.Compute(rows, {MakeRow(MakeReferences(rows->columns))});
+    });
     if (node.kind == sql::Subquery::Kind::kScalar) {
       return MakeExpression(values->columns[0].type, Subquery{Subquery::Kind::kScalar, values});
     }
@@ -246,11 +247,28 @@ class NodeAnalyzer {
       Fail(ErrorKind::kExpressionNotConstant, position_, "{} must be constant, but contains a subquery", site_.clause);
     }
     if (site_.within == Site::Within::kLambda) {
-      Fail(ErrorKind::kNotSupported, position_, "Lambda expression cannot contain subqueries");
+      Fail(ErrorKind::kNotSupported, position_, "A lambda expression or a function cannot contain subqueries");
+    }
+    std::map<std::string, RelationPtr>& known = site_.scope->subqueries;
+    if (const auto found = known.find(subquery.spelling); found != known.end()) {
+      return found->second;
     }
     const Scope outer{.parent = site_.scope,
                       .grouping = site_.within == Site::Within::kAggregate ? nullptr : site_.grouping};
-    return Analyze(subquery, context_, &outer).relation;
+    RelationPtr rows = Analyze(subquery, context_, &outer).relation;
+    if (!outer.passed && !subquery.spelling.empty()) {
+      known.emplace(subquery.spelling, rows);
+    }
+    return rows;
+  }
+
+  /// What `make` gives, which is `rows` as `form`: the same relation each time for the same `rows`.
+  RelationPtr Derive(const RelationPtr& rows, std::string_view form, const std::function<RelationPtr()>& make) const {
+    RelationPtr& derived = site_.scope->subqueries[fmt::format("#{} {}", rows->columns[0].id, form)];
+    if (!derived) {
+      derived = make();
+    }
+    return derived;
   }
 
   /// `x op ALL (values)` is `NOT (x opposite ANY (values))`.
@@ -259,10 +277,12 @@ class NodeAnalyzer {
     const ExpressionPtr operand = ReadTextAs(Analyze(*node.operand, site_), value_type, position_);
     const Comparison comparison = ComparisonOf(node.comparison);
     const Type type = ComparisonType(CheckComparable(operand->type, comparison, value_type, position_));
+    const RelationPtr coerced =
+        Derive(values, type.ToString(), [&] { return CoerceColumns(values, {type}, context_); });
     const bool all = node.kind == sql::Subquery::Kind::kAll;
-    const ExpressionPtr any =
-        MakeExpression({TypeKind::kBoolean}, Subquery{Subquery::Kind::kAny, CoerceColumns(values, {type}, context_),
-                                                      Coerce(operand, type), all ? Opposite(comparison) : comparison});
+    const ExpressionPtr any = MakeExpression(
+        {TypeKind::kBoolean},
+        Subquery{Subquery::Kind::kAny, coerced, Coerce(operand, type), all ? Opposite(comparison) : comparison});
     return all ? MakeNot(any) : any;
   }
 
@@ -309,8 +329,11 @@ ExpressionPtr Reuse(const ExpressionPtr& value, Context& context,
   // Copies are what the optimizer understands best, but copies of copies would grow exponentially.
   constexpr int kMaxCopiedNodes = 32;
   int nodes = 0;
-  if (!Contains(*value, [&](const Expression& /*part*/) { return ++nodes > kMaxCopiedNodes; }) &&
-      IsDeterministic(*value)) {
+  const auto is_too_much = [&](const Expression& part) {
+    return ++nodes > kMaxCopiedNodes || std::holds_alternative<Lambda>(part.node) ||
+           std::holds_alternative<Let>(part.node);
+  };
+  if (!Contains(*value, is_too_much) && IsDeterministic(*value)) {
     return body(value);
   }
   const Column name = context.NewColumn(value->type);

@@ -10,6 +10,7 @@
 #include "analyzer/overloads.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/queries.h"
+#include "analyzer/table_functions.h"
 #include "analyzer/tables.h"
 #include "analyzer/type_rules.h"
 #include "base/text.h"
@@ -75,7 +76,8 @@ class RelationAnalyzer {
       if (type.kind != TypeKind::kArray && type.kind != TypeKind::kMap) {
         Fail(ErrorKind::kInvalidFunctionArgument, position_, "Cannot unnest type: {}", type.ToString());
       }
-      const Type& spread = type.kind == TypeKind::kArray && type.children[0].kind == TypeKind::kRow ? type.children[0] : type;
+      const Type& spread =
+          type.kind == TypeKind::kArray && type.children[0].kind == TypeKind::kRow ? type.children[0] : type;
       for (const Type& child : spread.children) {
         columns.push_back(context_.NewColumn(child));
       }

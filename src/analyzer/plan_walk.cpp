@@ -71,7 +71,11 @@ class Matcher {
                             renamed_.emplace_back(node.id, std::get<Let>(other).id);
                             return true;
                           },
-                          [&](const Subquery& node) { return node.relation == std::get<Subquery>(other).relation; },
+                          [&](const Subquery& node) {
+                            const auto& twin = std::get<Subquery>(other);
+                            return node.relation == twin.relation && node.kind == twin.kind &&
+                                   node.comparison == twin.comparison;
+                          },
                       },
                       left.node);
   }
@@ -109,6 +113,14 @@ Comparison Opposite(Comparison comparison) {
 bool Contains(const Expression& expression, const std::function<bool(const Expression&)>& test) {
   return test(expression) || std::ranges::any_of(ChildSlots(expression),
                                                  [&](const ExpressionPtr* child) { return Contains(**child, test); });
+}
+
+int DepthOf(const Expression& expression) {
+  int deepest = 0;
+  for (const ExpressionPtr* child : ChildSlots(expression)) {
+    deepest = std::max(deepest, DepthOf(**child));
+  }
+  return deepest + 1;
 }
 
 bool ReadsAnyOf(const Expression& expression, const std::vector<Column>& columns) {

@@ -17,6 +17,9 @@ Comparison Opposite(Comparison comparison);
 /// Whether `test` holds for the expression or for anything inside it.
 bool Contains(const Expression& expression, const std::function<bool(const Expression&)>& test);
 
+/// How many levels it has.
+int DepthOf(const Expression& expression);
+
 /// Whether it reads one of `columns`.
 bool ReadsAnyOf(const Expression& expression, const std::vector<Column>& columns);
 

@@ -12,9 +12,11 @@
 #include "analyzer/coercion.h"
 #include "analyzer/expressions.h"
 #include "analyzer/from_clause.h"
+#include "analyzer/inline_functions.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/select.h"
 #include "analyzer/type_rules.h"
+#include "base/overloaded.h"
 
 namespace varve::analyzer {
 namespace {
@@ -67,10 +69,43 @@ Query AnalyzeValues(const sql::Values& syntax, Position position, Context& conte
   return {MakeRelation(std::move(columns), std::move(values)), std::move(names)};
 }
 
+/// Leaves both of `inputs` with the columns of `names` or, if there are none, with those whose names they share.
+void KeepCorresponding(std::vector<sql::Identifier> names, Position position, std::vector<Query>& inputs) {
+  const std::array sources{SourceOf(inputs[0]), SourceOf(inputs[1])};
+  if (names.empty()) {
+    for (const std::string& name : inputs[0].names) {
+      const sql::Identifier identifier{name, true, position};
+      if (!name.empty() && Scope{sources[1].fields}.Find({{identifier}})) {
+        names.push_back(identifier);
+      }
+    }
+  }
+  if (names.empty()) {
+    Fail(ErrorKind::kMismatchedColumnAliases, position, "CORRESPONDING found no column that both queries have");
+  }
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const Scope scope{sources[i].fields};
+    std::vector<Column> columns;
+    inputs[i].names.clear();
+    for (const sql::Identifier& name : names) {
+      const ExpressionPtr column = scope.Find({{name}});
+      if (!column) {
+        scope.FailNotFound({{name}});
+      }
+      columns.push_back({std::get<ColumnRef>(column->node).id, column->type});
+      inputs[i].names.push_back(name.text);
+    }
+    inputs[i].relation = Keep(inputs[i].relation, columns);
+  }
+}
+
 /// Combines `inputs`, which are the first of those of `syntax`.
-Query Combine(const sql::SetOperation& syntax, const std::vector<Query>& inputs, Context& context) {
+Query Combine(const sql::SetOperation& syntax, std::vector<Query> inputs, Context& context) {
   if (inputs.size() == 1) {
     return inputs.front();
+  }
+  if (syntax.corresponding) {
+    KeepCorresponding(*syntax.corresponding, syntax.inputs[1]->position, inputs);
   }
   SetOperation node{static_cast<SetOperation::Kind>(syntax.kind), syntax.all};
   const std::string_view name = kSetOperationNames[std::to_underlying(node.kind)];
@@ -139,7 +174,38 @@ const sql::SetOperation* AsUnion(const sql::Query& query) {
     return AsUnion(**inner);
   }
   const auto* operation = std::get_if<sql::SetOperation>(&query.body);
-  return operation != nullptr && operation->kind == sql::SetOperation::Kind::kUnion ? operation : nullptr;
+  return operation != nullptr && operation->kind == sql::SetOperation::Kind::kUnion && !operation->corresponding
+             ? operation
+             : nullptr;
+}
+
+/// Whether `relation` reads the rows of `name` so that more of them can only give it more rows, which a recursion
+/// needs.
+bool GrowsWith(const Relation& relation, int name) {
+  const auto grows = [&](const RelationPtr& input) { return GrowsWith(*input, name); };
+  return std::visit(
+      Overloaded{
+          [&](const NamedScan& scan) { return scan.name == name; },
+          [&](const With& with) { return grows(with.body); },
+          [&](const Join& join) {
+            return ((join.kind == Join::Kind::kInner || join.kind == Join::Kind::kLeft) && grows(join.left)) ||
+                   ((join.kind == Join::Kind::kInner || join.kind == Join::Kind::kRight) && grows(join.right));
+          },
+          [&](const SetOperation& operation) {
+            if (operation.all && operation.kind != SetOperation::Kind::kUnion) {
+              return false;
+            }
+            return operation.kind == SetOperation::Kind::kExcept ? grows(operation.inputs[0])
+                                                                 : std::ranges::any_of(operation.inputs, grows);
+          },
+          [&](const auto& node) {
+            if constexpr (requires { node.input; }) {
+              return grows(node.input);
+            }
+            return false;
+          },
+      },
+      relation.node);
 }
 
 RelationPtr CoerceStep(const RelationPtr& step, const Relation& base, Position position, Context& context) {
@@ -162,7 +228,8 @@ Type WithOwnZones(Type type) {
 /// Defines `named`, a query of WITH RECURSIVE, whose last input may read the rows of the others.
 With DefineUnion(const sql::NamedQuery& syntax, const sql::SetOperation& operation, NamedQuery& named, Context& context,
                  const Scope* outer) {
-  std::vector<Query> inputs = AnalyzeInputs(std::span(operation.inputs).first(operation.inputs.size() - 1), context, outer);
+  std::vector<Query> inputs =
+      AnalyzeInputs(std::span(operation.inputs).first(operation.inputs.size() - 1), context, outer);
   Query base = Combine(operation, inputs, context);
   std::vector<Type> types = TypesOf(*base.relation);
   std::ranges::transform(types, types.begin(), WithOwnZones);
@@ -182,6 +249,11 @@ With DefineUnion(const sql::NamedQuery& syntax, const sql::SetOperation& operati
   }
   if (recursive_references > 1) {
     Fail(ErrorKind::kInvalidRecursiveReference, last.position, "The step of a recursion may read '{}' only once",
+         named.name);
+  }
+  if (!GrowsWith(*inputs.back().relation, named.id)) {
+    Fail(ErrorKind::kInvalidRecursiveReference, last.position,
+         "The step of a recursion may read '{}' only in its FROM clause, and not where rows are padded or subtracted",
          named.name);
   }
   return {named.id, base.relation, nullptr, CoerceStep(inputs.back().relation, *base.relation, last.position, context),
@@ -209,6 +281,10 @@ With Define(const sql::NamedQuery& syntax, bool recursive, Context& context, con
 
 Query Analyze(const sql::Query& query, Context& context, const Scope* outer) {
   const Context::Nesting nesting(context, query.position, 1 + static_cast<int>(query.with.size()));
+  const size_t known_functions = context.names().functions.size();
+  for (const sql::InlineFunction& function : query.functions) {
+    DefineInlineFunction(function, context);
+  }
   std::vector<With> definitions;
   for (const sql::NamedQuery& named : query.with) {
     if (std::any_of(query.with.data(), &named,
@@ -226,6 +302,7 @@ Query Analyze(const sql::Query& query, Context& context, const Scope* outer) {
     }
     context.names().named_queries.pop_back();
   }
+  context.names().functions.resize(known_functions);
   return result;
 }
 

@@ -44,8 +44,9 @@ bool Field::BelongsTo(std::span<const sql::Identifier> qualifier) const {
     return true;
   }
   return table && qualifier.size() <= table->size() &&
-         std::equal(qualifier.rbegin(), qualifier.rend(), table->rbegin(),
-                    [](const sql::Identifier& part, const std::string& own) { return EqualsIgnoreCase(part.text, own); });
+         std::equal(
+             qualifier.rbegin(), qualifier.rend(), table->rbegin(),
+             [](const sql::Identifier& part, const std::string& own) { return EqualsIgnoreCase(part.text, own); });
 }
 
 Source SourceOf(const Query& query, std::vector<std::string> table) {
@@ -84,7 +85,28 @@ ExpressionPtr Scope::Find(const sql::QualifiedName& name) const {
     }
   }
   const ExpressionPtr outer = parent != nullptr ? parent->Find(name) : nullptr;
+  passed = passed || outer != nullptr;
   return outer && grouping != nullptr ? grouping->Rewrite(outer, name.position()) : outer;
+}
+
+std::vector<const Field*> Scope::FindAllOf(const sql::QualifiedName& table) const {
+  std::vector<const Field*> found;
+  for (const Field& field : fields) {
+    if (!field.hidden && field.BelongsTo(table.parts)) {
+      found.push_back(&field);
+    }
+  }
+  used = used || !found.empty();
+  if (!found.empty() || parent == nullptr) {
+    return found;
+  }
+  found = parent->FindAllOf(table);
+  passed = passed || !found.empty();
+  if (grouping != nullptr && !found.empty()) {
+    Fail(ErrorKind::kNotSupported, table.position(), "{}.* of an enclosing query that is grouped is not supported",
+         table.ToString());
+  }
+  return found;
 }
 
 void Scope::FailNotFound(const sql::QualifiedName& name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -49,11 +50,18 @@ struct Scope {
   const Grouping* grouping = nullptr;
   /// Set on the output columns as an aggregate in ORDER BY sees them: they hide others but cannot be read.
   bool computed_later = false;
-  /// Whether any of the fields has been found.
+  /// Whether any of the fields has been found, and whether anything has been found further out.
   mutable bool used = false;
+  mutable bool passed = false;
+  /// The uncorrelated subqueries seen here. One that is written again is the same relation, and so matches a group's
+  /// key.
+  mutable std::map<std::string, RelationPtr> subqueries;
 
   /// The column, or field of a column, that `name` stands for; null if there is none.
   ExpressionPtr Find(const sql::QualifiedName& name) const;
+
+  /// The columns that `table.*` stands for, in the nearest scope that has any.
+  std::vector<const Field*> FindAllOf(const sql::QualifiedName& table) const;
 
   [[noreturn]] void FailNotFound(const sql::QualifiedName& name) const;
 };

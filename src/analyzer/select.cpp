@@ -49,7 +49,8 @@ std::optional<int64_t> RowCount(const sql::ExpressionPtr& syntax, std::string_vi
   }
   const ExpressionPtr count = AnalyzeConstant(*syntax, context, clause);
   if (!IsExactNumber(count->type) || count->type.scale != 0) {
-    Fail(ErrorKind::kTypeMismatch, syntax->position, "{} must be a whole number, not {}", clause, count->type.ToString());
+    Fail(ErrorKind::kTypeMismatch, syntax->position, "{} must be a whole number, not {}", clause,
+         count->type.ToString());
   }
   const Value value = context.Evaluate(*Coerce(count, {TypeKind::kBigint}), syntax->position);
   if (value.is_null() || value.integer() < 0) {
@@ -120,7 +121,8 @@ class SelectAnalyzer {
       }
     }
     if (grouping_) {
-      grouping_->SetKeys(select_, [&](const sql::Expression& key) { return AnalyzeGroupKey(key); });
+      grouping_->SetKeys(GroupsAutomatically() ? ByPlainOutputs() : select_,
+                         [&](const sql::Expression& key) { return AnalyzeGroupKey(key); });
     }
     windows_.Define(select_.windows, OutputSite());
     for (Output& output : outputs_) {
@@ -129,22 +131,52 @@ class SelectAnalyzer {
     }
   }
 
+  /// GROUP BY AUTO, unless a column has that name.
+  bool GroupsAutomatically() const {
+    if (select_.group_by.size() != 1 || select_.group_by[0].kind != sql::GroupingElement::Kind::kSimple ||
+        select_.group_by[0].sets[0].size() != 1) {
+      return false;
+    }
+    const auto* key = std::get_if<sql::ColumnReference>(&select_.group_by[0].sets[0][0]->node);
+    return key != nullptr && key->name.ToString() == "auto" && !scope_.Find(key->name);
+  }
+
+  /// A SELECT that groups by the place of each output that has no aggregate.
+  sql::Select ByPlainOutputs() const {
+    std::vector<sql::ExpressionPtr> keys;
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      const Output& output = outputs_[i];
+      if (output.syntax == nullptr || !ContainsAggregate(*output.syntax, context_.functions())) {
+        keys.push_back(
+            sql::MakeExpression(output.position, sql::Literal{sql::Literal::Kind::kInteger, std::to_string(i + 1)}));
+      }
+    }
+    return {.group_by = {{.sets = {std::move(keys)}}}};
+  }
+
   std::vector<Output> ExpandStar(const sql::SelectItem& item) {
     const auto* table = item.expression ? std::get_if<sql::ColumnReference>(&item.expression->node) : nullptr;
     std::vector<Output> outputs;
+    const auto add = [&](const Field& field) {
+      outputs.push_back({field.name, item.position, nullptr, MakeReference(field.column)});
+    };
+    if (table != nullptr) {
+      std::ranges::for_each(scope_.FindAllOf(table->name), [&](const Field* field) { add(*field); });
+    }
     for (const Field& field : source_.fields) {
-      if (!field.hidden && (!item.expression || (table != nullptr && field.BelongsTo(table->name.parts)))) {
-        outputs.push_back({field.name, item.position, nullptr, MakeReference(field.column)});
+      if (!item.expression && !field.hidden) {
+        add(field);
       }
     }
     if (outputs.empty()) {
       if (!item.expression) {
         Fail(ErrorKind::kColumnNotFound, item.position, "SELECT * needs a FROM clause with columns");
       }
-      if (table != nullptr && !scope_.Find(table->name)) {
+      const ExpressionPtr row = table != nullptr ? scope_.Find(table->name) : Analyze(*item.expression, OutputSite());
+      if (table != nullptr && (!row || row->type.kind != TypeKind::kRow)) {
         Fail(ErrorKind::kTableNotFound, item.position, "Unable to resolve reference {}", table->name.ToString());
       }
-      outputs = ExpandRow(Analyze(*item.expression, OutputSite()), item.position);
+      outputs = ExpandRow(row, item.position);
     }
     if (!item.aliases.empty()) {
       CheckAliasCount(item.aliases, outputs.size());
@@ -157,7 +189,8 @@ class SelectAnalyzer {
 
   static std::vector<Output> ExpandRow(const ExpressionPtr& row, Position position) {
     if (row->type.kind != TypeKind::kRow) {
-      Fail(ErrorKind::kTypeMismatch, position, "Only a table or a ROW can stand before .*, not {}", row->type.ToString());
+      Fail(ErrorKind::kTypeMismatch, position, "Only a table or a ROW can stand before .*, not {}",
+           row->type.ToString());
     }
     std::vector<Output> outputs;
     for (size_t i = 0; i < row->type.names.size(); ++i) {
@@ -201,7 +234,7 @@ class SelectAnalyzer {
     for (size_t i = 0; i < outputs_.size(); ++i) {
       fields.push_back({outputs_[i].name, columns_[i]});
     }
-    const Scope scope{fields, &scope_};
+    const Scope scope{.fields = fields, .parent = &scope_, .subqueries = scope_.subqueries};
     const Site site{context_, &scope, "ORDER BY clause", grouping(), &windows_};
     std::vector<SortKey> keys;
     for (const sql::SortItem& item : query_.order_by) {
@@ -233,13 +266,13 @@ class SelectAnalyzer {
   bool ReadsOnlyOutputs(const Expression& key) const {
     std::vector<Column> known = columns_;
     return IsDeterministic(key) && !Contains(key, [&](const Expression& part) {
-      if (const auto* lambda = std::get_if<Lambda>(&part.node)) {
-        known = Concatenate(std::move(known), lambda->parameters);
-      } else if (const auto* let = std::get_if<Let>(&part.node)) {
-        known.push_back({let->id});
-      }
-      return std::holds_alternative<ColumnRef>(part.node) && !ReadsAnyOf(part, known);
-    });
+             if (const auto* lambda = std::get_if<Lambda>(&part.node)) {
+               known = Concatenate(std::move(known), lambda->parameters);
+             } else if (const auto* let = std::get_if<Let>(&part.node)) {
+               known.push_back({let->id});
+             }
+             return std::holds_alternative<ColumnRef>(part.node) && !ReadsAnyOf(part, known);
+           });
   }
 
   /// The outputs, after the columns of `input` if sorting needs those.
@@ -274,8 +307,9 @@ class SelectAnalyzer {
   RelationPtr KeepTopRanks(const RelationPtr& input, const std::vector<SortKey>& keys, int64_t last_rank) const {
     const ExpressionPtr call = BindCall(context_.functions(), "rank", Expressions{});
     const Column rank = context_.NewColumn(call->type);
-    const RelationPtr ranked = MakeRelation(Concatenate(input->columns, {rank}),
-                                            Window{input, {{.aggregate = {std::get<Call>(call->node)}, .order = keys}}});
+    const RelationPtr ranked =
+        MakeRelation(Concatenate(input->columns, {rank}),
+                     Window{input, {{.aggregate = {std::get<Call>(call->node)}, .order = keys}}});
     return MakeFilter(ranked, MakeComparison(Comparison::kLessOrEqual, MakeReference(rank), MakeBigint(last_rank)));
   }
 

@@ -22,9 +22,6 @@ namespace {
 
 using TablePtr = std::shared_ptr<const table::TableVersion>;
 
-/// By FileFormat.
-constexpr std::array<std::string_view, 3> kFileFunctions = {"read_parquet", "read_csv", "read_json"};
-
 TableRequest RequestFor(const sql::TableReference& reference, Access access, Context& context) {
   const std::vector<sql::Identifier>& parts = reference.name.parts;
   const Position position = reference.name.position();
@@ -64,16 +61,6 @@ ResolvedTable Resolve(const TableRequest& request, Position position, Context& c
   }
 }
 
-Query ScanColumns(const std::vector<NamedType>& columns, decltype(Relation::node) node, Context& context) {
-  std::vector<Column> ids;
-  std::vector<std::string> names;
-  for (const NamedType& column : columns) {
-    ids.push_back(context.NewColumn(column.type));
-    names.push_back(column.name);
-  }
-  return {MakeRelation(std::move(ids), std::move(node)), std::move(names)};
-}
-
 void RefuseVersion(const sql::TableReference& reference, std::string_view what) {
   if (reference.version || reference.branch) {
     Fail(ErrorKind::kNotSupported, reference.version ? reference.version->position : reference.branch->position,
@@ -98,8 +85,9 @@ Source ScanNamedQuery(NamedQuery& named, const sql::TableReference& reference, C
          "A recursive query may read itself only in the last part of a UNION that has no WITH, ORDER BY or LIMIT");
   }
   ++named.references;
-  return SourceOf({MakeRelation(context.NewColumns(named.query->relation->columns), NamedScan{named.id}), named.query->names},
-                  {named.name});
+  return SourceOf(
+      {MakeRelation(context.NewColumns(named.query->relation->columns), NamedScan{named.id}), named.query->names},
+      {named.name});
 }
 
 /// A view's columns are stored with Iceberg's types, which are fewer than ours.
@@ -119,8 +107,8 @@ Query ConformToView(const Query& query, const ViewDefinition& view, std::string_
     const NamedType& stored = view.columns[i];
     const Type& type = query.relation->columns[i].type;
     if (!EqualsIgnoreCase(query.names[i], stored.name) || !FitsStoredColumn(type, stored.type)) {
-      Fail(ErrorKind::kViewIsStale, "View '{}' is stale: column {} was '{}' of type {}, but is now '{}' of type {}", name,
-           i + 1, stored.name, stored.type.ToString(), query.names[i], type.ToString());
+      Fail(ErrorKind::kViewIsStale, "View '{}' is stale: column {} was '{}' of type {}, but is now '{}' of type {}",
+           name, i + 1, stored.name, stored.type.ToString(), query.names[i], type.ToString());
     }
     types.push_back(stored.type);
     names.push_back(stored.name);
@@ -141,7 +129,8 @@ Query ExpandView(const ViewDefinition& view, const std::string& name, Position p
   if (std::ranges::count(outer.views, name) != 0) {
     Fail(ErrorKind::kViewIsRecursive, position, "View '{}' is recursive", name);
   }
-  Namespace inner{view.catalog, view.schema, view.owner ? view.owner : outer.view_owner, {}, Concatenate(outer.views, {name})};
+  Namespace inner{
+      view.catalog, view.schema, view.owner ? view.owner : outer.view_owner, {}, Concatenate(outer.views, {name})};
   try {
     std::swap(context.names(), inner);
     const Query query = Analyze(*sql::ParseQuery(view.sql), context, nullptr);
@@ -193,41 +182,6 @@ Version::Time EvaluateTime(ExpressionPtr value, Position position, Context& cont
   return {EvaluateVersionValue(*Coerce(value, instant), position, context).integer()};
 }
 
-std::vector<std::string> EvaluatePaths(const sql::Expression& argument, Context& context) {
-  const ExpressionPtr paths = AnalyzeConstant(argument, context, "The path of a file");
-  const bool several = paths->type.kind == TypeKind::kArray;
-  const Value value = context.Evaluate(*paths, argument.position);
-  const std::vector<Value> items = several && !value.is_null() ? value.items() : std::vector{value};
-  if ((several ? paths->type.children[0] : paths->type).kind != TypeKind::kVarchar || items.empty() ||
-      std::ranges::any_of(items, &Value::is_null)) {
-    Fail(ErrorKind::kInvalidFunctionArgument, argument.position, "The path must be a string or an array of strings");
-  }
-  std::vector<std::string> texts(items.size());
-  std::ranges::transform(items, texts.begin(), &Value::bytes);
-  return texts;
-}
-
-FileRequest RequestFor(const sql::TableFunction& function, FileFormat format, Context& context) {
-  FileRequest request{format};
-  for (const sql::Argument& argument : function.arguments) {
-    const Position position = argument.value->position;
-    const std::string name = argument.name ? argument.name->Folded() : "path";
-    if (name == "path" ? !request.paths.empty() : request.options.contains(name)) {
-      Fail(ErrorKind::kInvalidFunctionArgument, position, "Argument '{}' is given twice. Write options as name => value",
-           name);
-    }
-    if (name == "path") {
-      request.paths = EvaluatePaths(*argument.value, context);
-    } else {
-      request.options[name] = context.Evaluate(*AnalyzeConstant(*argument.value, context, "An option"), position);
-    }
-  }
-  if (request.paths.empty()) {
-    Fail(ErrorKind::kMissingArgument, "{} needs the path of a file", function.name.ToString());
-  }
-  return request;
-}
-
 }  // namespace
 
 Source AnalyzeTable(const sql::TableReference& reference, Context& context) {
@@ -250,20 +204,14 @@ Source AnalyzeTable(const sql::TableReference& reference, Context& context) {
   return SourceOf(ScanColumns(rows->columns(), RowScan{rows}, context), std::move(name));
 }
 
-Source AnalyzeTableFunction(const sql::TableFunction& function, Context& context) {
-  const std::string name = function.name.ToString();
-  const auto* known = std::ranges::find(kFileFunctions, name);
-  try {
-    if (known == kFileFunctions.end()) {
-      const std::vector<std::string> names(kFileFunctions.begin(), kFileFunctions.end());
-      Fail(ErrorKind::kFunctionNotFound, "Table function '{}' not registered{}", name, DidYouMean(name, names));
-    }
-    const auto format = static_cast<FileFormat>(known - kFileFunctions.begin());
-    const auto files = context.environment().Inspect(RequestFor(function, format, context));
-    return SourceOf(ScanColumns(files->columns, FileScan{files}, context));
-  } catch (const Error& error) {
-    throw error.At(function.name.position());
+Query ScanColumns(const std::vector<NamedType>& columns, decltype(Relation::node) node, Context& context) {
+  std::vector<Column> ids;
+  std::vector<std::string> names;
+  for (const NamedType& column : columns) {
+    ids.push_back(context.NewColumn(column.type));
+    names.push_back(column.name);
   }
+  return {MakeRelation(std::move(ids), std::move(node)), std::move(names)};
 }
 
 Target ResolveTarget(const sql::TableReference& reference, Access access, Context& context) {
@@ -309,8 +257,8 @@ Version EvaluateVersion(const sql::VersionClause& clause, Context& context) {
     return {Version::Ref{EvaluateVersionValue(*value, position, context).bytes()}, clause.before};
   }
   if (!CanCoerce(value->type, {TypeKind::kBigint})) {
-    Fail(ErrorKind::kTypeMismatch, position, "The version to read must be a snapshot id or the name of a branch or tag, not {}",
-         value->type.ToString());
+    Fail(ErrorKind::kTypeMismatch, position,
+         "The version to read must be a snapshot id or the name of a branch or tag, not {}", value->type.ToString());
   }
   return {Version::SnapshotId{EvaluateVersionValue(*value, position, context).integer()}, clause.before};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a FROM clause or a change reads: tables at their versions, views, named queries and files.
+// What a FROM clause or a change reads: tables at their versions, views and named queries.
 
 #include <memory>
 #include <string>
@@ -15,7 +15,8 @@ namespace varve::analyzer {
 
 Source AnalyzeTable(const sql::TableReference& reference, Context& context);
 
-Source AnalyzeTableFunction(const sql::TableFunction& function, Context& context);
+/// `node`, a scan whose columns are `columns`.
+Query ScanColumns(const std::vector<NamedType>& columns, decltype(Relation::node) node, Context& context);
 
 /// The table that a statement changes.
 struct Target {

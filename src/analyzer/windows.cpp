@@ -53,10 +53,11 @@ void FitRangeOffset(std::vector<SortKey>& order, const Type& offset, Position po
   const Type type = key->type;
   if (IsNumber(type) && IsNumber(offset)) {
     key = Coerce(key, CommonSupertype(type, offset).value());
-  } else if (!IsInterval(offset) || !(HasDate(type) || type == offset ||
-                                      (IsTimeOfDay(type) && offset.kind == TypeKind::kIntervalDaySecond))) {
-    Fail(ErrorKind::kTypeMismatch, position, "Window frame RANGE value type ({}) not compatible with sort item type ({})",
-         offset.ToString(), type.ToString());
+  } else if (!IsInterval(offset) ||
+             !(HasDate(type) || type == offset || (IsTimeOfDay(type) && offset.kind == TypeKind::kIntervalDaySecond))) {
+    Fail(ErrorKind::kTypeMismatch, position,
+         "Window frame RANGE value type ({}) not compatible with sort item type ({})", offset.ToString(),
+         type.ToString());
   }
 }
 
@@ -93,16 +94,19 @@ void AnalyzeFrame(const sql::Frame& syntax, WindowCall& call, const Site& site) 
   }
 }
 
-/// A call with only its window filled in.
-WindowCall AnalyzeWindow(const sql::Window& window, const Site& site) {
-  WindowCall call{.partition = AnalyzeAll(window.partition_by, site)};
-  for (const sql::SortItem& item : window.order_by) {
-    call.order.push_back(MakeSortKey(Analyze(*item.key, site), item));
+/// Throws unless `window` only adds to the window that it names.
+void CheckExtension(const sql::Window& window, bool base_has_order, bool base_has_frame) {
+  if (!window.partition_by.empty()) {
+    Fail(ErrorKind::kInvalidPartitionBy, window.position,
+         "WINDOW specification with named WINDOW reference cannot specify PARTITION BY");
   }
-  if (window.frame) {
-    AnalyzeFrame(*window.frame, call, site);
+  if (!window.order_by.empty() && base_has_order) {
+    Fail(ErrorKind::kInvalidOrderBy, window.position,
+         "Cannot specify ORDER BY if referenced WINDOW specifies ORDER BY");
   }
-  return call;
+  if (base_has_frame && (window.frame || !window.order_by.empty())) {
+    Fail(ErrorKind::kInvalidWindowReference, window.position, "Cannot extend named WINDOW that specifies a frame");
+  }
 }
 
 void RewriteInKeys(WindowCall& call, const Grouping& grouping, Position position) {
@@ -126,56 +130,49 @@ void RewriteInKeys(WindowCall& call, const Grouping& grouping, Position position
 
 void Windows::Define(const std::vector<sql::NamedWindow>& definitions, const Site& site) {
   for (const sql::NamedWindow& definition : definitions) {
-    const auto [named, is_new] = named_.emplace(definition.name.Folded(), Complete(definition.window));
-    if (!is_new) {
+    if (!named_.emplace(definition.name.Folded(), Complete(definition.window, site.Inside(Site::Within::kWindow)))
+             .second) {
       Fail(ErrorKind::kDuplicateWindowName, definition.name.position, "WINDOW name '{}' specified more than once",
            definition.name.text);
     }
-    // For its errors, in case nothing uses it.
-    AnalyzeWindow(named->second, site.Inside(Site::Within::kWindow));
   }
 }
 
-sql::Window Windows::Complete(const sql::Window& window) const {
-  if (!window.base) {
-    return window;
+Windows::Analyzed Windows::Complete(const sql::Window& window, const Site& site) const {
+  Analyzed complete;
+  if (window.base) {
+    const auto base = named_.find(window.base->Folded());
+    if (base == named_.end()) {
+      Fail(ErrorKind::kInvalidWindowReference, window.base->position, "Cannot resolve WINDOW name {}",
+           window.base->text);
+    }
+    complete = base->second;
+    CheckExtension(window, !complete.call.order.empty(), complete.has_frame);
+  } else {
+    complete.call.partition = AnalyzeAll(window.partition_by, site);
   }
-  const auto base = named_.find(window.base->Folded());
-  if (base == named_.end()) {
-    Fail(ErrorKind::kInvalidWindowReference, window.base->position, "Cannot resolve WINDOW name {}", window.base->text);
-  }
-  sql::Window complete = base->second;
-  if (!window.partition_by.empty()) {
-    Fail(ErrorKind::kInvalidPartitionBy, window.position,
-         "WINDOW specification with named WINDOW reference cannot specify PARTITION BY");
-  }
-  if (!window.order_by.empty() && !complete.order_by.empty()) {
-    Fail(ErrorKind::kInvalidOrderBy, window.position, "Cannot specify ORDER BY if referenced WINDOW specifies ORDER BY");
-  }
-  if (complete.frame && (window.frame || !window.order_by.empty())) {
-    Fail(ErrorKind::kInvalidWindowReference, window.position, "Cannot extend named WINDOW that specifies a frame");
-  }
-  if (!window.order_by.empty()) {
-    complete.order_by = window.order_by;
+  for (const sql::SortItem& item : window.order_by) {
+    complete.call.order.push_back(MakeSortKey(Analyze(*item.key, site), item));
   }
   if (window.frame) {
-    complete.frame = window.frame;
+    AnalyzeFrame(*window.frame, complete.call, site);
+    complete.has_frame = true;
   }
   return complete;
 }
 
 ExpressionPtr Windows::AddCall(const sql::Call& syntax, AggregateCall function, const Type& type, const Site& site) {
-  const sql::Window window = Complete(*syntax.window);
+  auto [call, has_frame] = Complete(*syntax.window, site);
   const Position position = syntax.name.position();
   if (const std::string name = syntax.name.ToString(); name == "lag" || name == "lead") {
-    if (window.order_by.empty()) {
+    if (call.order.empty()) {
       Fail(ErrorKind::kMissingOrderBy, position, "{} function requires an ORDER BY window clause", name);
     }
-    if (window.frame) {
-      Fail(ErrorKind::kInvalidWindowFrame, window.frame->position, "Cannot specify window frame for {} function", name);
+    if (has_frame) {
+      Fail(ErrorKind::kInvalidWindowFrame, syntax.window->position, "Cannot specify window frame for {} function",
+           name);
     }
   }
-  WindowCall call = AnalyzeWindow(window, site);
   call.aggregate = std::move(function);
   call.ignore_nulls = syntax.null_treatment == sql::NullTreatment::kIgnore;
   if (site.grouping != nullptr) {

@@ -26,10 +26,16 @@ class Windows {
   RelationPtr Build(const RelationPtr& input, size_t first, size_t last) const;
 
  private:
-  /// `window` with what it inherits.
-  sql::Window Complete(const sql::Window& window) const;
+  struct Analyzed {
+    /// With only its window filled in.
+    WindowCall call;
+    bool has_frame = false;
+  };
 
-  std::map<std::string, sql::Window> named_;
+  /// `window` with what it inherits.
+  Analyzed Complete(const sql::Window& window, const Site& site) const;
+
+  std::map<std::string, Analyzed> named_;
   std::vector<WindowCall> calls_;
   std::vector<Column> columns_;
 };

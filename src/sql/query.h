@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -38,6 +39,7 @@ struct TableReference {
 struct Argument {
   /// Set for `name => value`.
   std::optional<Identifier> name;
+  /// `TABLE(t)` is a scalar subquery.
   ExpressionPtr value;
 };
 
@@ -137,6 +139,8 @@ struct SetOperation {
 
   Kind kind = Kind::kUnion;
   bool all = false;
+  /// Set for CORRESPONDING, with the columns that BY lists, if any. There are then just two inputs.
+  std::optional<std::vector<Identifier>> corresponding;
   /// Two or more, combined from the left.
   std::vector<QueryPtr> inputs;
 };
@@ -145,6 +149,16 @@ struct NamedQuery {
   Identifier name;
   std::vector<Identifier> columns;
   QueryPtr query;
+};
+
+/// A function of WITH FUNCTION whose body is one RETURN.
+struct InlineFunction {
+  Identifier name;
+  /// As the fields of a row.
+  std::vector<TypeName> parameters;
+  TypeName result;
+  bool null_on_null_input = false;
+  ExpressionPtr body;
 };
 
 struct Query {
@@ -160,6 +174,9 @@ struct Query {
   ExpressionPtr offset;
   ExpressionPtr limit;
   bool with_ties = false;
+  std::vector<InlineFunction> functions;
+  /// Of a query in parentheses: the same for two that differ only in spaces and case. Empty if it is long or has a `?`.
+  std::string spelling;
 };
 
 }  // namespace varve::sql

@@ -55,6 +55,8 @@ ExpressionPtr MakeLiteral(Position position, Literal::Kind kind, std::string tex
 /// Literals of every kind, and parameters. Null if none is next.
 ExpressionPtr AcceptLiteral(Cursor& in);
 TypeName ReadType(Cursor& in);
+/// A type, perhaps with a name before it.
+TypeName ReadRowField(Cursor& in);
 
 // expressions.cpp
 ExpressionPtr ReadExpression(Cursor& in);

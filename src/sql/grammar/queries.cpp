@@ -1,7 +1,10 @@
 // Queries and the relations in their FROM clauses.
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
+#include "base/text.h"
 #include "sql/grammar/grammar.h"
 
 namespace varve::sql {
@@ -17,6 +20,21 @@ RelationPtr MakeRelation(Position position, Relation::Node node) {
   return std::make_shared<const Relation>(position, std::move(node));
 }
 
+Select SelectAllOf(Cursor& in) {
+  const Position position = in.position();
+  return {.items = {{.all_columns = true, .position = position}}, .from = MakeRelation(position, ReadTarget(in))};
+}
+
+ExpressionPtr ReadTableArgument(Cursor& in) {
+  const Position position = in.position();
+  in.Expect("TABLE (");
+  QueryPtr query = StartsQuery(in, 0)
+                       ? ReadQuery(in)
+                       : std::make_shared<const Query>(Query{.position = position, .body = SelectAllOf(in)});
+  in.Expect(")");
+  return MakeExpression(position, Subquery{Subquery::Kind::kScalar, std::move(query)});
+}
+
 Argument ReadArgument(Cursor& in) {
   Argument argument;
   if (in.Is("=>", 1)) {
@@ -27,7 +45,7 @@ Argument ReadArgument(Cursor& in) {
                         : ReadIdentifier(in);
     in.Take();
   }
-  argument.value = ReadExpression(in);
+  argument.value = in.Is("TABLE (") ? ReadTableArgument(in) : ReadExpression(in);
   return argument;
 }
 
@@ -190,9 +208,7 @@ Query ReadPrimaryQuery(Cursor& in) {
   } else if (in.Accept("VALUES")) {
     query.body = Values{ReadList(in, ReadExpression)};
   } else if (in.Accept("TABLE")) {
-    const Position position = in.position();
-    query.body = Select{.items = {{.all_columns = true, .position = query.position}},
-                        .from = MakeRelation(position, ReadTarget(in))};
+    query.body = SelectAllOf(in);
   } else {
     query.body = ReadQueryInParentheses(in);
   }
@@ -206,11 +222,15 @@ Query ReadSetOperations(Cursor& in, Cursor::Choices<SetOperation::Kind> operator
   SetOperation* run = nullptr;
   for (Position position = in.position(); const auto kind = in.AcceptOne(operators); position = in.position()) {
     const bool all = !in.Accept("DISTINCT") && in.Accept("ALL");
-    if (run == nullptr || run->kind != *kind || run->all != all) {
+    std::optional<std::vector<Identifier>> corresponding;
+    if (in.AcceptQuietly("CORRESPONDING")) {
+      corresponding = in.Accept("BY") ? ReadListInParentheses(in, ReadIdentifier) : std::vector<Identifier>();
+    }
+    if (run == nullptr || run->kind != *kind || run->all != all || run->corresponding || corresponding) {
       in.Sink();
       const QueryPtr first = std::make_shared<const Query>(std::move(query));
       query = Query{position};
-      run = &query.body.emplace<SetOperation>(*kind, all, std::vector{first});
+      run = &query.body.emplace<SetOperation>(*kind, all, std::move(corresponding), std::vector{first});
     }
     run->inputs.push_back(std::make_shared<const Query>(read_operand(in)));
   }
@@ -247,11 +267,85 @@ void ReadRowLimit(Cursor& in, Query& query) {
     query.limit = in.Accept("ALL") ? nullptr : ReadRowCount(in);
   } else if (in.Accept("FETCH")) {
     in.Expect(in.Is("NEXT") ? "NEXT" : "FIRST");
+    if (in.Is("0")) {
+      Fail(ErrorKind::kNumericValueOutOfRange, in.position(), "The row count of FETCH must be positive");
+    }
     query.limit =
         in.IsAny({"ROW", "ROWS"}) ? MakeLiteral(in.position(), Literal::Kind::kInteger, "1") : ReadRowCount(in);
     in.Expect(in.Is("ROW") ? "ROW" : "ROWS");
     query.with_ties = in.ExpectOne<bool>({{"ONLY", false}, {"WITH TIES", true}});
   }
+}
+
+/// What may stand between a function's result type and its body. Only one of them changes what it gives.
+void ReadCharacteristics(Cursor& in, InlineFunction& function) {
+  while (true) {
+    if (in.Accept("RETURNS NULL ON NULL INPUT")) {
+      function.null_on_null_input = true;
+    } else if (in.AcceptQuietly("COMMENT")) {
+      ReadString(in);
+    } else if (std::ranges::none_of(
+                   std::array{"CALLED ON NULL INPUT", "DETERMINISTIC", "NOT DETERMINISTIC", "LANGUAGE SQL"},
+                   [&](const char* phrase) { return in.AcceptQuietly(phrase); })) {
+      return;
+    }
+  }
+}
+
+InlineFunction ReadInlineFunction(Cursor& in) {
+  in.Expect("FUNCTION");
+  InlineFunction function{ReadIdentifier(in)};
+  in.Expect("(");
+  function.parameters = ReadListUntil(in, ")", ReadRowField);
+  in.Expect("RETURNS");
+  function.result = ReadType(in);
+  ReadCharacteristics(in, function);
+  if (in.IsAny({"BEGIN", "LANGUAGE"})) {
+    Fail(ErrorKind::kNotSupported, in.position(), "A function whose body is more than one RETURN is not supported");
+  }
+  in.Expect("RETURN");
+  function.body = ReadExpression(in);
+  return function;
+}
+
+Query ReadWholeQuery(Cursor& in) {
+  std::vector<InlineFunction> functions;
+  if (IsIdentifier(in.Peek(2))) {
+    in.Refuse({"WITH SESSION"});
+    if (in.Is("WITH FUNCTION")) {
+      in.Take();
+      functions = ReadList(in, ReadInlineFunction);
+    }
+  }
+  const bool has_with = in.Accept("WITH");
+  const bool recursive = has_with && in.Accept("RECURSIVE");
+  std::vector<NamedQuery> with = has_with ? ReadList(in, ReadNamedQuery) : std::vector<NamedQuery>();
+  Query query = ReadSetOperations(in, {{"UNION", SetOperation::Kind::kUnion}, {"EXCEPT", SetOperation::Kind::kExcept}},
+                                  ReadIntersections);
+  query.functions = std::move(functions);
+  query.recursive = recursive;
+  query.with = std::move(with);
+  query.order_by = AcceptOrderBy(in);
+  ReadRowLimit(in, query);
+  return query;
+}
+
+/// The Query::spelling of what is in the parentheses that come next.
+std::string SpellingAhead(const Cursor& in) {
+  constexpr size_t kMostTokens = 400;
+  constexpr size_t kLongestToken = 200;
+  const size_t count = in.Peek().span;
+  std::string spelling;
+  for (size_t i = 1; i < count; ++i) {
+    const Token& token = in.Peek(i);
+    if (count > kMostTokens || token.text.size() > kLongestToken || token.text == "?") {
+      return "";
+    }
+    const bool is_word = token.kind == Token::Kind::kWord || token.kind == Token::Kind::kReservedWord;
+    spelling += is_word ? Lower(token.text) : std::string(token.text);
+    spelling += ' ';
+  }
+  return spelling;
 }
 
 }  // namespace
@@ -269,27 +363,15 @@ bool StartsQuery(const Cursor& in, size_t ahead) {
   return first == ahead || in.IsAny({"UNION", "INTERSECT", "EXCEPT", "ORDER"}, after) || StartsRowLimit(in, after);
 }
 
-QueryPtr ReadQuery(Cursor& in) {
-  if (IsIdentifier(in.Peek(2))) {
-    in.Refuse({"WITH FUNCTION", "WITH SESSION"});
-  }
-  const bool has_with = in.Accept("WITH");
-  const bool recursive = has_with && in.Accept("RECURSIVE");
-  std::vector<NamedQuery> with = has_with ? ReadList(in, ReadNamedQuery) : std::vector<NamedQuery>();
-  Query query = ReadSetOperations(in, {{"UNION", SetOperation::Kind::kUnion}, {"EXCEPT", SetOperation::Kind::kExcept}},
-                                  ReadIntersections);
-  query.recursive = recursive;
-  query.with = std::move(with);
-  query.order_by = AcceptOrderBy(in);
-  ReadRowLimit(in, query);
-  return std::make_shared<const Query>(std::move(query));
-}
+QueryPtr ReadQuery(Cursor& in) { return std::make_shared<const Query>(ReadWholeQuery(in)); }
 
 QueryPtr ReadQueryInParentheses(Cursor& in) {
+  std::string spelling = SpellingAhead(in);
   in.Expect("(");
-  QueryPtr query = ReadQuery(in);
+  Query query = ReadWholeQuery(in);
+  query.spelling = std::move(spelling);
   in.Expect(")");
-  return query;
+  return std::make_shared<const Query>(std::move(query));
 }
 
 RelationPtr ReadRelation(Cursor& in) {

@@ -53,18 +53,6 @@ ExpressionPtr AcceptWordLiteral(Cursor& in) {
   return nullptr;
 }
 
-TypeName ReadRowField(Cursor& in) {
-  const bool type_of_several_words = in.IsAny({"DOUBLE PRECISION", "TIME WITHOUT", "TIMESTAMP WITHOUT"}) ||
-                                     (in.Is("INTERVAL") && in.Is("TO", 2)) || in.IsAny({"ARRAY ,", "ARRAY )"}, 1);
-  if (!IsIdentifier(in.Peek(1)) || type_of_several_words) {
-    return ReadType(in);
-  }
-  Identifier name = ReadIdentifier(in);
-  TypeName type = ReadType(in);
-  type.field_name = std::move(name);
-  return type;
-}
-
 void ReadTypeParameters(Cursor& in, TypeName& type) {
   do {
     if (in.Peek().kind == Kind::kInteger) {
@@ -213,6 +201,18 @@ TypeName ReadType(Cursor& in) {
     array.arguments.push_back(std::move(type));
     type = std::move(array);
   }
+  return type;
+}
+
+TypeName ReadRowField(Cursor& in) {
+  const bool type_of_several_words = in.IsAny({"DOUBLE PRECISION", "TIME WITHOUT", "TIMESTAMP WITHOUT"}) ||
+                                     (in.Is("INTERVAL") && in.Is("TO", 2)) || in.IsAny({"ARRAY ,", "ARRAY )"}, 1);
+  if (!IsIdentifier(in.Peek(1)) || type_of_several_words) {
+    return ReadType(in);
+  }
+  Identifier name = ReadIdentifier(in);
+  TypeName type = ReadType(in);
+  type.field_name = std::move(name);
   return type;
 }
 

@@ -1,0 +1,85 @@
+CREATE TABLE a AS SELECT * FROM (VALUES 1, 1, 1, 2, NULL, NULL) t(n);
+CREATE TABLE b AS SELECT * FROM (VALUES 1, 1, 3, NULL) t(m);
+
+-- NULLs are alike, and ALL counts the copies.
+TABLE a UNION TABLE b;
+--: n integer
+--> 1
+--> 2
+--> 3
+--> NULL
+SELECT count(*) FROM (TABLE a UNION ALL TABLE b);
+--> 10
+TABLE a INTERSECT DISTINCT TABLE b;
+--> 1
+--> NULL
+TABLE a INTERSECT ALL TABLE b;
+--> 1
+--> 1
+--> NULL
+TABLE a EXCEPT TABLE b;
+--> 2
+TABLE a EXCEPT ALL TABLE b;
+--> 1
+--> 2
+--> NULL
+
+-- INTERSECT binds tightest; the others go from the left.
+VALUES 1, 2 UNION VALUES 3 INTERSECT VALUES 3, 1;
+--> 1
+--> 2
+--> 3
+(VALUES 1, 2 UNION VALUES 3) INTERSECT VALUES 3, 1;
+--> 1
+--> 3
+VALUES 1, 2, 3 EXCEPT VALUES 1 EXCEPT VALUES 2;
+--> 3
+VALUES 1 UNION VALUES 1 UNION ALL VALUES 1;
+--> 1
+--> 1
+
+-- Columns take the first names and the common types.
+SELECT 1 AS n, 'a' AS s, NULL AS u, REAL '1' AS f UNION ALL SELECT BIGINT '2', 'abc', ARRAY[1.5], 2.5;
+--: n bigint | s varchar(3) | u array(decimal(2,1)) | f real
+--> 1 | a | NULL | 1.0
+--> 2 | abc | [1.5] | 2.5
+SELECT 1 INTERSECT SELECT 1.0;
+--: _col0 decimal(11,1)
+--> 1.0
+SELECT 1, 2 UNION SELECT 3;
+--! TYPE_MISMATCH
+SELECT 1 UNION SELECT 'a';
+--! TYPE_MISMATCH
+
+-- CORRESPONDING matches columns by name.
+SELECT 1 AS x, 2 AS y, 3 AS z UNION ALL CORRESPONDING SELECT 20 AS y, 10 AS x;
+--: x integer | y integer
+--> 1 | 2
+--> 10 | 20
+SELECT 1 AS x, 2 AS y INTERSECT CORRESPONDING BY (y) SELECT 2 AS y, 10 AS x;
+--> 2
+SELECT 1 AS x UNION CORRESPONDING SELECT 1 AS y;
+--! MISMATCHED_COLUMN_ALIASES
+
+-- Values that are equal but not the same.
+SELECT count(*) FROM (VALUES nan(), 0e0 UNION VALUES nan(), 0e0);
+--> 2
+SELECT count(*) FROM (VALUES TIMESTAMP '2024-01-01 10:00 +01:00' UNION VALUES TIMESTAMP '2024-01-01 09:00 UTC');
+--> 1
+SELECT count(*) FROM (VALUES TIMESTAMP '2024-01-01 10:00 +01:00' INTERSECT VALUES TIMESTAMP '2024-01-01 09:00 UTC');
+--> 1
+SELECT count(*) FROM (
+  SELECT TIMESTAMP '2024-01-01 10:00 +01:00' FROM a EXCEPT ALL SELECT TIMESTAMP '2024-01-01 09:00 UTC' FROM b);
+--> 2
+SELECT count(*) FROM (
+  SELECT MAP(ARRAY[1, 2], ARRAY[3, 4]) FROM a INTERSECT ALL SELECT MAP(ARRAY[2, 1], ARRAY[4, 3]) FROM b);
+--> 4
+SELECT ARRAY[1, NULL], ROW(NULL, 'x') INTERSECT SELECT ARRAY[1, NULL], ROW(NULL, 'x');
+--> [1, NULL] | {NULL, x}
+
+-- ORDER BY sees only the result's names.
+TABLE a UNION TABLE b ORDER BY -n NULLS FIRST OFFSET 1 LIMIT 2;
+--> 3
+--> 2
+TABLE a UNION TABLE b ORDER BY m;
+--! COLUMN_NOT_FOUND

@@ -10,7 +10,8 @@
 //   --: a bigint | b varchar(3)  The expected names and types of the columns.
 //   --! TABLE_NOT_FOUND: text    The expected error, and optionally a part of its message.
 //   --= name                     Keeps the result's single value, which later text may use as ${name}.
-//   --@ name                     The statements below run in the session of this name. The first is `main`.
+//   --@ name                     The statements below run in the session of the user of this name. The first session,
+//                                `main`, is admin's.
 //
 // ${dir} is an empty folder and ${data} is tests/data. The ```sql blocks of a Markdown file make one script.
 

@@ -96,7 +96,8 @@ class ScriptRun {
 
   /// How the statement departs from what is expected of it; empty if it does not.
   std::string Run(const Step& step) {
-    Session& session = sessions_.try_emplace(step.session, warehouse_, SessionOptions{.user = "admin"}).first->second;
+    const SessionOptions options{.user = step.session == "main" ? "admin" : step.session};
+    Session& session = sessions_.try_emplace(step.session, warehouse_, options).first->second;
     try {
       return CheckOutcome(step, Drain(session.Execute(Expand(step.sql))));
     } catch (...) {

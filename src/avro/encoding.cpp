@@ -42,10 +42,7 @@ Decoder::Block Decoder::ReadBlock() {
   return block;
 }
 
-void Decoder::Skip(const Schema& schema) {
-  if (!ReadPresence(schema)) {
-    return;
-  }
+void Decoder::SkipPresent(const Schema& schema) {
   switch (schema.kind) {
     case Kind::kNull:
       break;

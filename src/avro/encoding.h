@@ -57,6 +57,15 @@ class Decoder {
     return static_cast<int>(branch) != schema.null_branch;
   }
 
+  /// The start of a run of an array's or a map's items. A count of 0 ends them.
+  struct Block {
+    uint64_t count = 0;
+    /// Negative if the writer did not give it.
+    int64_t size = -1;
+  };
+
+  Block ReadBlock();
+
   /// Calls `read_item` for each item of an array or a map.
   template <typename ReadItem>
   void ReadItems(ReadItem read_item) {
@@ -68,16 +77,16 @@ class Decoder {
   }
 
   /// Passes over a whole value of `schema`.
-  void Skip(const Schema& schema);
+  void Skip(const Schema& schema) {
+    if (ReadPresence(schema)) {
+      SkipPresent(schema);
+    }
+  }
+
+  /// The same, after ReadPresence has returned true.
+  void SkipPresent(const Schema& schema);
 
  private:
-  struct Block {
-    uint64_t count = 0;
-    /// Negative if the writer did not give it.
-    int64_t size = -1;
-  };
-
-  Block ReadBlock();
   void SkipItems(const Schema& container, uint64_t count);
   void SkipLongs(uint64_t count);
 

@@ -2,10 +2,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <vector>
 
-#include "iceberg/data_file.h"
 #include "iceberg/manifest.h"
 #include "iceberg/manifest_list.h"
 #include "iceberg/predicate.h"
@@ -30,15 +28,10 @@ class FileFilter {
   /// The verdict on each of the manifest's entries, in order, deleted ones too.
   std::vector<Match> Judge(const Manifest& manifest) const;
 
-  Match Judge(const DataFile& file) const;
-
-  /// The verdict that the partition alone gives.
-  Match JudgePartition(std::span<const Value> partition) const;
-
  private:
-  struct Node;
+  struct Tree;
 
-  std::shared_ptr<const Node> root_;
+  std::shared_ptr<const Tree> tree_;
 };
 
 }  // namespace varve::iceberg

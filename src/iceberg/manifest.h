@@ -54,7 +54,7 @@ class Manifest {
   static std::shared_ptr<const Manifest> Read(storage::FileSystem& files, const ManifestFile& file,
                                               const PartitionSpec& spec);
 
-  Manifest(std::string bytes, const ManifestFile& file, const PartitionSpec& spec);
+  Manifest(std::string_view bytes, const ManifestFile& file, const PartitionSpec& spec);
   ~Manifest();
 
   int spec_id() const;
@@ -71,6 +71,9 @@ class Manifest {
   /// All that the entry at `index` says of its file.
   DataFile File(size_t index) const;
 
+  /// File(index) as it is stored, if the manifest was written with this very Avro schema.
+  std::optional<std::string_view> EncodedFile(size_t index, std::string_view avro_schema) const;
+
   /// Bytes held now. Calls of Metrics add to it.
   size_t MemoryUsage() const;
 
@@ -78,6 +81,11 @@ class Manifest {
   class Decoded;
 
   std::unique_ptr<Decoded> decoded_;
+};
+
+struct EncodedManifest {
+  ManifestFile file;
+  std::string bytes;
 };
 
 /// Builds one manifest of version 2 in memory. Its files must all have the given spec and kind of content.
@@ -101,8 +109,8 @@ class ManifestWriter {
   /// About how long the file would be now.
   size_t EstimatedLength() const;
 
-  /// Writes the manifest, once. The result's sequence number is unassigned.
-  ManifestFile Write(storage::FileSystem& files, std::string location);
+  /// The manifest, for the caller to write at `location`. Its sequence number is unassigned.
+  EncodedManifest Finish(std::string location) const;
 
  private:
   class Encoder;

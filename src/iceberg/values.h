@@ -17,6 +17,12 @@ std::string ToBytes(const Type& type, const Value& value);
 /// which as a bound means unknown.
 Value FromBytes(const Type& type, std::string_view bytes);
 
+/// A decimal's unscaled digits in big-endian two's complement: the fewest bytes, or `size` if that is more.
+std::string DecimalToBytes(Int128 unscaled, size_t size = 1);
+
+/// The reverse. NULL if there are no bytes, or the number needs more than 16.
+Value DecimalFromBytes(std::string_view bytes);
+
 /// A total order on the primitive values of one type: NULL first, bytes unsigned, -0.0 before 0.0, and all NaNs alike
 /// and last. Values that are equal here belong to one partition.
 std::strong_ordering CompareValues(const Value& left, const Value& right);

@@ -109,7 +109,7 @@ def unpack(archive: Path, sha256: str, places: dict[str, Path]) -> None:
 
 
 def install_duckdb(prefix: Path) -> None:
-    """Its makers publish the library on npm, and its headers and the TPC-H queries in the source package on PyPI."""
+    """Its makers publish the library on npm, and its headers and TPC's queries in the source package on PyPI."""
     pins = json.loads((PINS / "duckdb.json").read_text())
     version, library, source = pins["version"], pins["library"], pins["source"]
     clients = prefix.with_name("clients")
@@ -127,6 +127,7 @@ def install_duckdb(prefix: Path) -> None:
         places = {
             "external/duckdb/src/include/": prefix / "include",
             "external/duckdb/extension/tpch/dbgen/queries/": prefix / "tpch",
+            "external/duckdb/extension/tpcds/dsdgen/queries/": prefix / "tpcds",
         }
         unpack(next(downloads.glob("*.tar.gz")), source["sha256"], places)
     shutil.rmtree(clients)

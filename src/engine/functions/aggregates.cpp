@@ -189,6 +189,7 @@ void AddAggregateFunctions(FunctionList& list) {
   AddAggregate(list, "bitwise_or_agg", "(bigint) -> bigint", "The bits that some value has", Builtin{"bit_or"});
   AddCollectingAggregates(list);
   AddApproximateAggregates(list);
+  AddChecksum(list);
 }
 
 }  // namespace varve::engine

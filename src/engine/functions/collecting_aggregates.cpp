@@ -132,6 +132,34 @@ struct Histogram : Grouped<AddCount> {
   void Add(std::span<const Value> row, const CallSite& site) { Put(row[0], int64_t{1}, site); }
 };
 
+/// The arguments are the number of values wanted, the value, and a capacity. The counts are exact.
+struct MostFrequent : Grouped<AddCount> {
+  void Add(std::span<const Value> row, const CallSite& site) {
+    if (entries_.empty()) {
+      if (row[0].integer() < 2 || row[2].integer() < 1) {
+        Fail(kInvalid, "approx_most_frequent needs more than one bucket, and a positive capacity");
+      }
+      wanted = std::min(row[0].integer(), row[2].integer());
+    }
+    Put(row[1], int64_t{1}, site);
+  }
+
+  Value Finish(const CallSite& /*site*/) const {
+    std::vector<const Value*> keys;
+    for (size_t i = 0; i < entries_.size(); i += 2) {
+      keys.push_back(&entries_[i]);
+    }
+    std::ranges::stable_sort(keys, [](const Value* a, const Value* b) { return a[1].integer() > b[1].integer(); });
+    Items entries;
+    for (const Value* key : std::span(keys).first(std::min(wanted, keys.size()))) {
+      entries.insert(entries.end(), key, key + 2);
+    }
+    return entries;
+  }
+
+  size_t wanted = 0;
+};
+
 struct ArrayOfRows {
   void Add(std::span<const Value> row, const CallSite& /*site*/) { std::get<Items>(array).push_back(row[0]); }
   void Merge(const ArrayOfRows& later, const CallSite& /*site*/) { Append(array, later.array); }
@@ -224,6 +252,11 @@ void AddCollectingAggregates(FunctionList& list) {
                [](AggregateInvocation& call) { return call.Accumulate<Multimap>(1); });
   AddAggregate(list, "map_union", "(map(K, V)) -> map(K, V)", "The entries of all the maps", Accumulating<MapUnion>);
   AddAggregate(list, "histogram", "(T) -> map(T, bigint)", "How often each value occurs", Accumulating<Histogram>);
+  for (const std::string_view signature :
+       {"(bigint, bigint, bigint) -> map(bigint, bigint)", "(bigint, varchar, bigint) -> map(varchar, bigint)"}) {
+    AddAggregate(list, "approx_most_frequent", signature, "A number of the most frequent values, with their counts",
+                 Accumulating<MostFrequent>);
+  }
 }
 
 }  // namespace varve::engine

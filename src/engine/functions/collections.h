@@ -35,5 +35,6 @@ Term QuickOr(Invocation& call, Term quick, const Kernel& kernel);
 void AddArrayGenerators(FunctionList& list);
 void AddCollectingAggregates(FunctionList& list);
 void AddApproximateAggregates(FunctionList& list);
+void AddChecksum(FunctionList& list);
 
 }  // namespace varve::engine

@@ -26,7 +26,8 @@ varve_layer(table USES catalog)
 varve_layer(sql COLD USES base PRIVATE PkgConfig::utf8proc)
 varve_layer(analyzer COLD USES sql table)
 varve_layer(engine USES analyzer parquet PRECOMPILE ${VARVE_DUCKDB_HEADERS}
-            PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash simdjson::simdjson)
+            PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::deflate OpenSSL::Crypto
+                    simdjson::simdjson)
 varve_layer(session COLD USES engine access)
 varve_layer(server COLD USES session PRIVATE OpenSSL::SSL)
 varve_layer(cli USES server PRIVATE PkgConfig::edit PkgConfig::utf8proc)
@@ -37,7 +38,8 @@ target_link_libraries(varve PRIVATE varve_cli CLI11::CLI11)
 target_link_options(varve PRIVATE $<TARGET_FILE:duckdb>)
 # CLI11's templates take long to optimize, and run once.
 target_compile_options(varve PRIVATE -O0)
-set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp src/parquet/file_writer.cpp PROPERTIES
+set_source_files_properties(src/cli/main.cpp src/cli/shell.cpp src/parquet/file_writer.cpp
+                            src/engine/functions/scalar/identifiers.cpp PROPERTIES
                             COMPILE_DEFINITIONS VARVE_VERSION="${PROJECT_VERSION}")
 
 add_executable(duckdb_start EXCLUDE_FROM_ALL bench/duckdb_start.cpp)

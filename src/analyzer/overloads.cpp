@@ -369,7 +369,8 @@ constexpr std::array<NamePair, 6> kOperatorSymbols = {
 }
 
 /// The families of Trino's functions that Varve lacks, with the beginnings of their names.
-constexpr std::array<NamePair, 3> kMissingFamilies = {{
+constexpr std::array<NamePair, 4> kMissingFamilies = {{
+    {"Color functions", "bar color render rgb"},
     {"Geospatial functions",
      "st_ bing_tile geometry_ convex_hull_agg line_locate_point line_interpolate_point simplify_geometry "
      "great_circle_distance to_spherical_geography to_geometry to_encoded_polyline from_encoded_polyline "

@@ -6,6 +6,8 @@
 #include <array>
 #include <bit>
 
+#include "base/text.h"
+
 namespace varve::engine {
 namespace {
 
@@ -46,6 +48,29 @@ std::u32string ToCodePoints(std::string_view text) {
 void AppendCodePoint(std::string& out, char32_t code_point) {
   std::array<uint8_t, 4> bytes{};
   out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<int32_t>(code_point), bytes.data()));
+}
+
+std::u16string ToUtf16(std::string_view text) {
+  std::u16string units;
+  for (const char32_t c : ToCodePoints(text)) {
+    if (c > 0xFFFF) {
+      units += static_cast<char16_t>(0xD800 + ((c - 0x10000) >> 10));
+    }
+    units += static_cast<char16_t>(c > 0xFFFF ? 0xDC00 + (c & 0x3FF) : c);
+  }
+  return units;
+}
+
+std::string ToUpper(std::string_view text) {
+  if (CountCodePoints(text) == std::ssize(text)) {
+    return Upper(text);
+  }
+  std::string result;
+  while (!text.empty()) {
+    const char32_t c = TakeCodePoint(text);
+    AppendCodePoint(result, c == U'ß' ? c : utf8proc_toupper(static_cast<int32_t>(c)));
+  }
+  return result;
 }
 
 std::string ReplaceInvalidUtf8(std::string_view bytes, std::string_view replacement) {

@@ -19,7 +19,11 @@ std::string_view FirstCodePoints(std::string_view text, int64_t count);
 char32_t TakeCodePoint(std::string_view& text);
 
 std::u32string ToCodePoints(std::string_view text);
+std::u16string ToUtf16(std::string_view text);
 void AppendCodePoint(std::string& out, char32_t code_point);
+
+/// One code point at a time, so the length stays: `ß` is left as it is.
+std::string ToUpper(std::string_view text);
 
 /// `bytes` as text, with `replacement` for each sequence that is not UTF-8.
 std::string ReplaceInvalidUtf8(std::string_view bytes, std::string_view replacement = "\uFFFD");

@@ -11,6 +11,14 @@ void AddScalarFunctions(FunctionList& list) {
   AddStringFunctions(list);
   AddStringPatterns(list);
   AddMathFunctions(list);
+  AddDistributions(list);
+  AddRegexFunctions(list);
+  AddConversionFunctions(list);
+  AddEncodingFunctions(list);
+  AddHashFunctions(list);
+  AddUrlFunctions(list);
+  AddIdentifierFunctions(list);
+  AddTeradataFunctions(list);
 }
 
 }  // namespace varve::engine

@@ -12,5 +12,13 @@ void AddDateTimeText(FunctionList& list);
 void AddStringFunctions(FunctionList& list);
 void AddStringPatterns(FunctionList& list);
 void AddMathFunctions(FunctionList& list);
+void AddDistributions(FunctionList& list);
+void AddRegexFunctions(FunctionList& list);
+void AddConversionFunctions(FunctionList& list);
+void AddEncodingFunctions(FunctionList& list);
+void AddHashFunctions(FunctionList& list);
+void AddUrlFunctions(FunctionList& list);
+void AddIdentifierFunctions(FunctionList& list);
+void AddTeradataFunctions(FunctionList& list);
 
 }  // namespace varve::engine

@@ -45,9 +45,11 @@ constexpr std::array<Field, 14> kFields{{
      [](const Moment& m) { return IsoWeekOf(m.LocalDays()).year; }},
     {"hour", "The hour of the day", kClockTypes,
      [](const Moment& m) { return FloorMod(m.LocalSeconds(), kSecondsPerDay) / 3600; }},
-    {"minute", "The minute of the hour", kClockTypes, [](const Moment& m) { return FloorMod(m.LocalSeconds(), 3600) / 60; }},
+    {"minute", "The minute of the hour", kClockTypes,
+     [](const Moment& m) { return FloorMod(m.LocalSeconds(), 3600) / 60; }},
     {"second", "The second of the minute", kClockTypes, [](const Moment& m) { return FloorMod(m.LocalSeconds(), 60); }},
-    {"millisecond", "The millisecond of the second", kClockTypes, [](const Moment& m) { return m.picos / kPicosPerMilli; }},
+    {"millisecond", "The millisecond of the second", kClockTypes,
+     [](const Moment& m) { return m.picos / kPicosPerMilli; }},
     {"timezone_hour", "The hours of the offset from UTC", kZonedTypes,
      [](const Moment& m) -> int64_t { return m.zone.OffsetAt(m.seconds) / 3600; }},
     {"timezone_minute", "The minutes of the offset from UTC", kZonedTypes,
@@ -63,7 +65,8 @@ struct FieldDefinition final : Definition {
       return call.Builtin(field.names.substr(0, field.names.find(' ')), call.result, std::move(call.arguments));
     }
     return call.Run(Kernel([read = field.read](const CallSite& site) {
-                      return [read, in = MomentCodec(site.arguments[0])](Int128 value) { return read(in.Unpack(value)); };
+                      return
+                          [read, in = MomentCodec(site.arguments[0])](Int128 value) { return read(in.Unpack(value)); };
                     }).NeverFails());
   }
 
@@ -86,7 +89,8 @@ void AddFields(FunctionList& list) {
                };
              });
   }
-  for (const char* signature : {"(timestamp(p)) -> date", "(timestamp(p) with time zone) -> date", "(varchar) -> date"}) {
+  for (const char* signature :
+       {"(timestamp(p)) -> date", "(timestamp(p) with time zone) -> date", "(varchar) -> date"}) {
     list.Add("date", signature, "Casts to a date",
              [](Invocation& call) { return LowerCast(call, call.Take(0), call.result, analyzer::Cast::Mode::kPlain); });
   }
@@ -151,8 +155,8 @@ void AddZoneFunctions(FunctionList& list) {
   }
   list.Add("with_timezone", "(timestamp(p), varchar) -> timestamp(p) with time zone",
            "The instant at which clocks in a time zone show the timestamp", [](const CallSite& site) {
-             return [zones = LastCompiled<TimeZone>(), in = MomentCodec(site.arguments[0])](Int128 value,
-                                                                                std::string_view name) mutable {
+             return [zones = LastCompiled<TimeZone>(), in = MomentCodec(site.arguments[0])](
+                        Int128 value, std::string_view name) mutable {
                const Moment local = in.Unpack(value);
                return Moment::FromLocal(local.seconds, local.picos, zones.Of(name, ZoneArgument)).ToWide();
              };

@@ -47,7 +47,8 @@ Unit FindUnit(std::string_view name, const Type& type) {
       valid += (valid.empty() ? "" : ", ") + std::string(unit.name);
     }
   }
-  Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not a valid unit for {}. Use one of: {}", name, type.ToString(), valid);
+  Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not a valid unit for {}. Use one of: {}", name, type.ToString(),
+       valid);
 }
 
 struct UnitReader {
@@ -220,7 +221,8 @@ void AddMomentOperators(FunctionList& list, std::string_view type, std::string_v
     AddOperator(list, "$subtract", type, kYearMonth, type, AddInterval(-1));
   }
   AddOperator(list, "$subtract", type, type, kDaySecond, Kernel([](const CallSite& site) {
-                return [left = MomentCodec(site.arguments[0]), right = MomentCodec(site.arguments[1])](Int128 a, Int128 b) {
+                return [left = MomentCodec(site.arguments[0]), right = MomentCodec(site.arguments[1])](Int128 a,
+                                                                                                       Int128 b) {
                   return FloorDiv(PicosBetween(right.Unpack(b), left.Unpack(a)) + (kPicosPerMilli / 2), kPicosPerMilli);
                 };
               }));

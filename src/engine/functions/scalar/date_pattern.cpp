@@ -1,7 +1,8 @@
-#include "engine/functions/date_pattern.h"
+#include "engine/functions/scalar/date_pattern.h"
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <span>
 #include <utility>
 
@@ -216,6 +217,21 @@ std::string TakeQuoted(TextCursor& cursor) {
   return text;
 }
 
+/// The zone database agrees with Java on the abbreviations that are made of letters and still in use.
+std::optional<std::string> AbbreviationOf(const Moment& moment) {
+  using std::chrono::sys_days;
+  const auto* rules = std::chrono::locate_zone(moment.zone.name());
+  const std::string abbreviation =
+      rules->get_info(std::chrono::sys_seconds(std::chrono::seconds(moment.seconds))).abbrev;
+  for (const int month : {1, 7}) {
+    if (std::isalpha(abbreviation[0]) != 0 &&
+        abbreviation == rules->get_info(sys_days(std::chrono::year(2020) / month / 1)).abbrev) {
+      return abbreviation;
+    }
+  }
+  return std::nullopt;
+}
+
 void AppendZone(Form form, const Moment& moment, std::string& out) {
   const std::string name = moment.zone.name();
   if (form == kOffset || form == kOffsetWithColon) {
@@ -227,8 +243,10 @@ void AppendZone(Form form, const Moment& moment, std::string& out) {
     out += name;
   } else if (moment.zone == TimeZone()) {
     out += form == kZoneName ? "Coordinated Universal Time" : name;
+  } else if (const auto abbreviation = form == kZoneAbbreviation ? AbbreviationOf(moment) : std::nullopt) {
+    out += *abbreviation;
   } else {
-    Fail(ErrorKind::kNotSupported, "The pattern letter z is not supported for {}. Use ZZZ for its id, or ZZ", name);
+    Fail(ErrorKind::kNotSupported, "This name of the time zone {} is not supported. Write its id or its offset", name);
   }
 }
 
@@ -305,8 +323,8 @@ using FieldValues = std::array<std::optional<int64_t>, kRanges.size()>;
 
 Reading Assemble(const FieldValues& values, std::string_view text) {
   Reading reading;
-  const auto coarsest = static_cast<Field>(std::ranges::find_if(values, [](const auto& v) { return v.has_value(); }) -
-                                           values.begin());
+  const auto coarsest =
+      static_cast<Field>(std::ranges::find_if(values, [](const auto& v) { return v.has_value(); }) - values.begin());
   if (coarsest >= kMonth && coarsest <= kDayOfWeek) {
     reading.Set(kYear, 2000);  // A day without a year lies in a leap year.
   }
@@ -396,7 +414,8 @@ DatePattern DatePattern::Joda(std::string_view pattern, int64_t this_year) {
     } else if (std::isalpha(static_cast<unsigned char>(first)) == 0) {
       elements.push_back({.literal = std::string(cursor.Next(1))});
     } else {
-      Element element = JodaElement(first, static_cast<int>(cursor.Next(cursor.rest().find_first_not_of(first)).size()));
+      Element element =
+          JodaElement(first, static_cast<int>(cursor.Next(cursor.rest().find_first_not_of(first)).size()));
       // A year that runs into another number must leave that its digits.
       if (element.form <= kFraction && !elements.empty() && IsYear(elements.back().field)) {
         elements.back().most_digits = elements.back().width;
@@ -460,6 +479,15 @@ ParsedMoment DatePattern::Parse(std::string_view text) const {
   }
   const Reading reading = Assemble(values, text);
   return {Moment::FromMillis((reading.days * kMillisPerDay) + reading.millis), 3, zone};
+}
+
+void AppendIsoOffset(std::string& out, const Moment& moment) {
+  const int offset = moment.zone.OffsetAt(moment.seconds);
+  const int size = std::abs(offset);
+  out += offset == 0 ? "Z" : fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', size / 3600, size / 60 % 60);
+  if (size % 60 != 0) {
+    out += fmt::format(":{:02}", size % 60);
+  }
 }
 
 std::optional<TimeZone> TakeOffset(TextCursor& cursor) {

@@ -86,7 +86,8 @@ void AddRounding(FunctionList& list) {
              Kernel([](double x, int64_t places) { return RoundTo(x, places); }).NeverFails());
   }
   constexpr std::string_view kToWhole = "(decimal(p, s)) -> decimal(p - s + min(s, 1), 0)";
-  list.Add("ceiling ceil", kToWhole, kUp, WholeKernel([](Int128 value, Int128 unit) { return -FloorDiv(-value, unit); }));
+  list.Add("ceiling ceil", kToWhole, kUp,
+           WholeKernel([](Int128 value, Int128 unit) { return -FloorDiv(-value, unit); }));
   list.Add("floor", kToWhole, kDown, WholeKernel(FloorDiv<Int128>));
   list.Add("round", kToWhole, kNearest, WholeKernel(DivideRounding<Int128>));
   list.Add("round", "(decimal(p, s), integer) -> decimal(min(38, p + 1), s)", kNearest, ClearDigitsKernel(true));
@@ -115,7 +116,8 @@ void AddSigns(FunctionList& list) {
 
 void AddConstants(FunctionList& list) {
   list.Add("e", "() -> double", "Euler's number", [] { return std::numbers::e; });
-  list.Add("pi", "() -> double", "The ratio of a circle's circumference to its diameter", [] { return std::numbers::pi; });
+  list.Add("pi", "() -> double", "The ratio of a circle's circumference to its diameter",
+           [] { return std::numbers::pi; });
   list.Add("nan", "() -> double", "The value that is not a number", [] { return std::nan(""); });
   list.Add("infinity", "() -> double", "Positive infinity", [] { return HUGE_VAL; });
   list.Add("is_nan", "(double) -> boolean", "Whether the value is not a number", Builtin{"isnan"});
@@ -225,17 +227,19 @@ int Radix(int64_t radix) {
 }
 
 void AddRadixes(FunctionList& list) {
-  list.Add("to_base", "(bigint, bigint) -> varchar(64)", "Writes a number in a radix", [](int64_t value, int64_t radix) {
-    std::array<char, 65> digits{};
-    return std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, Radix(radix)).ptr);
-  });
-  list.Add("from_base", "(varchar, bigint) -> bigint", "Reads a number in a radix", [](std::string_view text, int64_t radix) {
-    const auto value = ParseInteger(text, Radix(radix));
-    if (!value) {
-      Fail(kInvalid, "Not a valid base-{} number: {}", radix, text);
-    }
-    return *value;
-  });
+  list.Add("to_base", "(bigint, bigint) -> varchar(64)", "Writes a number in a radix",
+           [](int64_t value, int64_t radix) {
+             std::array<char, 65> digits{};
+             return std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, Radix(radix)).ptr);
+           });
+  list.Add("from_base", "(varchar, bigint) -> bigint", "Reads a number in a radix",
+           [](std::string_view text, int64_t radix) {
+             const auto value = ParseInteger(text, Radix(radix));
+             if (!value) {
+               Fail(kInvalid, "Not a valid base-{} number: {}", radix, text);
+             }
+             return *value;
+           });
 }
 
 int64_t EqualBucket(double value, double first, double last, int64_t count) {
@@ -285,7 +289,8 @@ std::optional<double> CosineSimilarity(const std::vector<Value>& left, const std
 Kernel WilsonBound(double side) {
   return Kernel([side](int64_t successes, int64_t trials, double z) {
     if (successes < 0 || trials <= 0 || successes > trials || !(z >= 0)) {
-      Fail(kInvalid, "A Wilson interval needs at least one trial, from none to all of them successes, and z of 0 or more");
+      Fail(kInvalid,
+           "A Wilson interval needs at least one trial, from none to all of them successes, and z of 0 or more");
     }
     const auto n = static_cast<double>(trials);
     const double p = static_cast<double>(successes) / n;
@@ -295,22 +300,15 @@ Kernel WilsonBound(double side) {
 }
 
 void AddStatistics(FunctionList& list) {
-  list.Add("width_bucket", "(double, double, double, bigint) -> bigint",
-           "Which of so many equal buckets between two bounds holds the value",
-           [](double value, double first, double last, int64_t count) { return EqualBucket(value, first, last, count); });
+  list.Add(
+      "width_bucket", "(double, double, double, bigint) -> bigint",
+      "Which of so many equal buckets between two bounds holds the value",
+      [](double value, double first, double last, int64_t count) { return EqualBucket(value, first, last, count); });
   list.Add("width_bucket", "(double, array(double)) -> bigint", "How many of the sorted bounds the value reaches",
            [](double value, const Value& bounds) { return ListedBucket(value, bounds.items()); });
   list.Add("cosine_similarity", "(map(varchar, double), map(varchar, double)) -> double",
            "The cosine of the angle between two sparse vectors",
            [](const Value& left, const Value& right) { return CosineSimilarity(left.items(), right.items()); });
-  list.Add("normal_cdf", "(double, double, double) -> double",
-           "The chance that a normal variable, of a mean and a standard deviation, is at most a value",
-           [](double mean, double deviation, double value) {
-             if (!(deviation > 0)) {
-               Fail(kInvalid, "The standard deviation must be greater than 0");
-             }
-             return 0.5 * (1 + std::erf((value - mean) / (deviation * std::numbers::sqrt2)));
-           });
   constexpr std::string_view kOfTrials = "(bigint, bigint, double) -> double";
   list.Add("wilson_interval_lower", kOfTrials, "The lower end of the Wilson score interval", WilsonBound(-1));
   list.Add("wilson_interval_upper", kOfTrials, "The upper end of the Wilson score interval", WilsonBound(1));

@@ -78,6 +78,9 @@ class DatePattern {
   int64_t first_short_year_ = 1970;
 };
 
+/// `Z`, `+01:30`, or with seconds if the offset has any.
+void AppendIsoOffset(std::string& out, const Moment& moment);
+
 /// `Z`, `+01`, `+0130` or `+01:30`.
 std::optional<TimeZone> TakeOffset(TextCursor& cursor);
 

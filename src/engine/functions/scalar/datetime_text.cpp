@@ -8,9 +8,9 @@
 #include "base/number_text.h"
 #include "base/text.h"
 #include "engine/functions/cast_value.h"
-#include "engine/functions/date_pattern.h"
 #include "engine/functions/last_compiled.h"
 #include "engine/functions/moments.h"
+#include "engine/functions/scalar/date_pattern.h"
 #include "engine/functions/scalar_families.h"
 
 namespace varve::engine {
@@ -49,7 +49,8 @@ Moment InOwnZone(const ParsedMoment& parsed, TimeZone fallback, std::string_view
 
 Kernel ParseKernel(bool joda) {
   return Kernel([joda](const CallSite& site) {
-    return [&site, joda, out = MomentCodec(site.result), zone = IsZoned(site.result) ? SessionZone(site.statement) : TimeZone(),
+    return [&site, joda, out = MomentCodec(site.result),
+            zone = IsZoned(site.result) ? SessionZone(site.statement) : TimeZone(),
             patterns = LastCompiled<DatePattern>()](std::string_view text, std::string_view source) mutable {
       const DatePattern& pattern =
           patterns.Of(source, [&](std::string_view) { return Compile(source, joda, site.statement); });
@@ -123,15 +124,10 @@ std::string ToIso(Moment moment, const analyzer::Type& type) {
   AppendDate(text, moment.LocalDays());
   text += 'T';
   AppendTime(text, moment, type.precision);
-  if (!IsZoned(type)) {
-    return text;
+  if (IsZoned(type)) {
+    AppendIsoOffset(text, moment);
   }
-  const int offset = moment.zone.OffsetAt(moment.seconds);
-  if (offset == 0) {
-    return text + 'Z';
-  }
-  AppendOffset(text, offset / 60);
-  return offset % 60 == 0 ? text : fmt::format("{}:{:02}", text, std::abs(offset % 60));
+  return text;
 }
 
 int64_t ParseDuration(std::string_view text) {
@@ -201,7 +197,8 @@ void AddIsoFunctions(FunctionList& list) {
 }  // namespace
 
 void AddDateTimeText(FunctionList& list) {
-  for (const char* signature : {"(timestamp(p), varchar) -> varchar", "(timestamp(p) with time zone, varchar) -> varchar"}) {
+  for (const char* signature :
+       {"(timestamp(p), varchar) -> varchar", "(timestamp(p) with time zone, varchar) -> varchar"}) {
     list.Add("date_format", signature, "Writes with a MySQL pattern, such as '%Y-%m-%d'", FormatKernel(false));
     list.Add("format_datetime", signature, "Writes with a Joda-Time pattern, such as 'yyyy-MM-dd'", FormatKernel(true));
   }

@@ -58,8 +58,9 @@ Term LowerSubstring(Invocation& call) {
     return call.Builtin("substring", call.result, std::move(call.arguments));
   }
   return call.Run(Kernel([cut = is_bytes ? Substring<InBytes> : Substring<InCodePoints>](
-                             std::string_view text, int64_t start, int64_t length) { return cut(text, start, length); })
-                      .NeverFails());
+                             std::string_view text, int64_t start, int64_t length) {
+                    return cut(text, start, length);
+                  }).NeverFails());
 }
 
 template <typename Units>
@@ -92,7 +93,8 @@ bool IsWhiteSpace(std::string_view character) {
     return (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= ' ');
   }
   const auto category = utf8proc_category(static_cast<int32_t>(c));
-  return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP && c != 0xA0 && c != 0x2007 && c != 0x202F;
+  return category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP && c != 0xA0 && c != 0x2007 &&
+         c != 0x202F;
 }
 
 std::string_view LastCodePoint(std::string_view text) {
@@ -170,18 +172,6 @@ int64_t PositionOf(std::string_view text, std::string_view search, int64_t insta
     found = found == 0 ? kNone : text.rfind(search, found - 1);
   }
   return found == kNone ? 0 : CountCodePoints(text.substr(0, found)) + 1;
-}
-
-std::string ToUpper(std::string_view text) {
-  if (CountCodePoints(text) == std::ssize(text)) {
-    return Upper(text);
-  }
-  std::string result;
-  while (!text.empty()) {
-    const char32_t c = TakeCodePoint(text);
-    AppendCodePoint(result, c == U'ß' ? c : utf8proc_toupper(static_cast<int32_t>(c)));
-  }
-  return result;
 }
 
 std::string Reverse(std::string_view text) {
@@ -313,7 +303,8 @@ void AddCuttingAndJoining(FunctionList& list) {
            [](std::string_view separator, const Value& parts) { return Join(separator, parts.items()); });
   for (const bool in_front : {true, false}) {
     const std::string_view name = in_front ? "lpad" : "rpad";
-    const std::string_view description = in_front ? "Pads in front, or cuts, to a length" : "Pads behind, or cuts, to a length";
+    const std::string_view description =
+        in_front ? "Pads in front, or cuts, to a length" : "Pads behind, or cuts, to a length";
     list.Add(name, "(varchar, bigint, varchar) -> varchar", description, PadKernel(Pad<InCodePoints>, in_front));
     list.Add(name, "(varbinary, bigint, varbinary) -> varbinary", description, PadKernel(Pad<InBytes>, in_front));
   }
@@ -325,13 +316,16 @@ void AddCuttingAndJoining(FunctionList& list) {
 void AddChanging(FunctionList& list) {
   for (const char* signature : {"(varchar(x)) -> varchar(x)", "(char(x)) -> char(x)"}) {
     list.Add("lower", signature, "In lower case", Builtin{"lower"});
-    list.Add("upper", signature, "In upper case", Kernel([](std::string_view text) { return ToUpper(text); }).NeverFails());
+    list.Add("upper", signature, "In upper case",
+             Kernel([](std::string_view text) { return ToUpper(text); }).NeverFails());
   }
   list.Add("replace", "(varchar(x), varchar) -> varchar(x)", "Removes every occurrence of a text",
            [](std::string_view text, std::string_view search) { return Replace(text, search, ""); });
   list.Add("replace", "(varchar(x), varchar, varchar(y)) -> varchar(min(2147483647, x + y * (x + 1)))",
            "Replaces every occurrence of a text",
-           [](std::string_view text, std::string_view search, std::string_view with) { return Replace(text, search, with); });
+           [](std::string_view text, std::string_view search, std::string_view with) {
+             return Replace(text, search, with);
+           });
   list.Add("translate", "(varchar, varchar, varchar) -> varchar",
            "Replaces each character of the second text with its counterpart in the third",
            [](std::string_view text, std::string_view from, std::string_view to) { return Translate(text, from, to); });
@@ -377,15 +371,17 @@ std::string Character(int64_t code_point) {
 void AddUnicode(FunctionList& list) {
   list.Add("chr", "(bigint) -> varchar(1)", "The character with a code point",
            [](int64_t code_point) { return Character(code_point); });
-  list.Add("codepoint", "(varchar(1)) -> integer", "The code point of a character", [](std::string_view text) -> int64_t {
-    if (text.empty()) {
-      Fail(kInvalid, "codepoint takes one character, not an empty text");
-    }
-    return TakeCodePoint(text);
-  });
+  list.Add("codepoint", "(varchar(1)) -> integer", "The code point of a character",
+           [](std::string_view text) -> int64_t {
+             if (text.empty()) {
+               Fail(kInvalid, "codepoint takes one character, not an empty text");
+             }
+             return TakeCodePoint(text);
+           });
   list.Add("to_utf8", "(varchar) -> varbinary", "The bytes of the text in UTF-8", Builtin{"encode"});
   constexpr std::string_view kDecodes = "The text of bytes in UTF-8, with a replacement for each invalid sequence";
-  list.Add("from_utf8", "(varbinary) -> varchar", kDecodes, [](std::string_view bytes) { return ReplaceInvalidUtf8(bytes); });
+  list.Add("from_utf8", "(varbinary) -> varchar", kDecodes,
+           [](std::string_view bytes) { return ReplaceInvalidUtf8(bytes); });
   list.Add("from_utf8", "(varbinary, bigint) -> varchar", kDecodes,
            [](std::string_view bytes, int64_t code_point) { return ReplaceInvalidUtf8(bytes, Character(code_point)); });
   list.Add("from_utf8", "(varbinary, varchar) -> varchar", kDecodes, [](std::string_view bytes, std::string_view with) {

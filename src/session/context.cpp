@@ -248,6 +248,9 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
   if (request.access.writes()) {
     table::CheckWritable(version);
   }
+  if (version.branch == iceberg::kMainBranch) {
+    tables_read_.insert(object.ToSql());
+  }
   return std::make_shared<const table::TableVersion>(std::move(version));
 }
 

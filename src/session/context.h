@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,8 +62,10 @@ class Context final : public analyzer::Environment {
 
   table::TableVersion Travel(const table::Table& table, const analyzer::Version& version) const;
 
-  /// Whether the statement has read this view.
-  bool HasRead(const ObjectName& view) const { return views_read_.contains(view.ToSql()); }
+  /// Whether the statement has read this view, or the main branch of this table.
+  bool HasRead(const ObjectName& object) const {
+    return views_read_.contains(object.ToSql()) || tables_read_.contains(object.ToSql());
+  }
 
   /// Where the statement stages its changes to the tables of this catalog.
   table::Transaction& Changes(const std::shared_ptr<catalog::Catalog>& catalog);
@@ -98,7 +101,8 @@ class Context final : public analyzer::Environment {
   analyzer::SessionFacts facts_;
   std::map<std::string, table::Transaction> transactions_;
   table::Transaction* changes_ = nullptr;
-  /// By their names in SQL.
+  /// Both are by their names in SQL.
+  std::set<std::string> tables_read_;
   std::map<std::string, access::Object> views_read_;
   std::optional<ObjectName> created_;
   std::vector<sql::ExpressionPtr> parameters_;

@@ -92,7 +92,13 @@ TableVersion BeginTable(Transaction& transaction, const catalog::TableName& name
   if (!existing) {
     return Head(StageNewTable(transaction, name, definition));
   }
-  transaction.Stage(*existing, [definition](Draft& draft) { Replace(draft, definition); });
+  transaction.Stage(*existing, [definition, schema = existing->metadata->schema()](Draft& draft) {
+    // The new files have the field ids that this schema gave.
+    if (!draft.metadata().schema().SameAs(schema)) {
+      FailWithConflict(draft.table(), "changed its columns");
+    }
+    Replace(draft, definition);
+  });
   return Head(transaction.Load(name));
 }
 

@@ -14,7 +14,8 @@ namespace {
 using iceberg::DataFile;
 using iceberg::FileContent;
 
-/// Other engines look for conflicts only in snapshots of certain operations, so this must be the narrowest that is true.
+/// Other engines look for conflicts only in snapshots of certain operations, so this must be the narrowest that is
+/// true.
 std::string OperationOf(const Write& write) {
   if (write.kind == WriteKind::kRewrite) {
     return "replace";
@@ -61,7 +62,7 @@ ReadSet ReadSetOf(const TableVersion& version, const Write& write) {
 }
 
 /// Files are read by field id, so they outlive most changes of schema, as if they had been committed first.
-void CheckStillWritable(const TableVersion& version, const Table& table) {
+void CheckStillWritable(const TableVersion& version, WriteKind kind, const Table& table) {
   const iceberg::TableMetadata& current = *table.metadata;
   const iceberg::SnapshotRef* ref = current.FindRef(*version.branch);
   if (ref != nullptr ? ref->kind != iceberg::RefKind::kBranch : version.branch != iceberg::kMainBranch) {
@@ -73,13 +74,17 @@ void CheckStillWritable(const TableVersion& version, const Table& table) {
   if (const auto misfit = FindMisfit(version.schema, current.schema())) {
     FailWithConflict(table, "changed its columns, which the new rows do not fit: " + *misfit);
   }
+  // Rows that were copied lack the values of any column that has come back.
+  if (kind != WriteKind::kAppend && current.current_schema_id < version.schema.id()) {
+    FailWithConflict(table, "went back to earlier columns");
+  }
   if (version.snapshot && !SnapshotsSince(current, version.snapshot->id, current.HeadOf(*version.branch))) {
     FailWithConflict(table, "replaced it, or rolled it back to other columns");
   }
 }
 
 void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, int64_t snapshot_id) {
-  CheckStillWritable(version, draft.table());
+  CheckStillWritable(version, write.kind, draft.table());
   SnapshotBuilder builder(draft, *version.branch, snapshot_id);
   if (!write.removed.empty()) {
     builder.Remove(write.removed, write.filter);

@@ -231,6 +231,10 @@ Result Run(Context& context, const sql::CreateTable& statement) {
     context.Own(object);
   }
   if (statement.query && statement.with_data) {
+    // Replacing a table with what was read from it must not lose what others commit meanwhile.
+    if (context.HasRead(object)) {
+      changes.DependOn(table::Head(changes.Load(object.name)), {.rows = iceberg::Predicate::True()});
+    }
     auto target = std::make_shared<const table::TableVersion>(BeginTable(changes, object.name, definition, replace));
     result.update_count = engine::ApplyChange(context.connection(), changes, StoreQuery(query, std::move(target)));
   } else {

@@ -1,7 +1,9 @@
 SHOW CATALOGS;
 --> iceberg
+--> system
 SHOW SCHEMAS;
 --> default
+--> information_schema
 
 CREATE CATALOG lake USING iceberg;
 CREATE CATALOG lake USING iceberg;
@@ -10,7 +12,7 @@ CREATE CATALOG IF NOT EXISTS lake USING iceberg;
 CREATE CATALOG other USING hive;
 --! NOT_SUPPORTED: 'iceberg'
 SHOW SCHEMAS FROM lake;
---> (none)
+--> information_schema
 SHOW SCHEMAS FROM lakes;
 --! CATALOG_NOT_FOUND: Did you mean 'lake'?
 

@@ -1,19 +1,21 @@
 #include "engine/scan/row_scanner.h"
 
 #include <algorithm>
-#include <duckdb/storage/table/column_segment.hpp>
+#include <cstring>
 
 #include "analyzer/plan.h"
 
 namespace varve::engine {
 namespace {
 
+using duckdb::FlatVector;
 using duckdb::Vector;
 
-constexpr size_t kChunkRows = STANDARD_VECTOR_SIZE;
-
 /// Opening a row group of no more rows costs more than keeping it, so it is cached at once.
-constexpr size_t kSmallRowGroup = 4 * kChunkRows;
+constexpr size_t kSmallRowGroup = 4 * Selection::kCapacity;
+
+/// Enough rows to be worth a trip through the query's operators.
+constexpr size_t kEnoughRows = Selection::kCapacity / 2;
 
 }  // namespace
 
@@ -24,30 +26,33 @@ RowScanner::RowScanner(duckdb::ClientContext& client, FileQueue& queue, const du
     return;
   }
   for (const auto& entry : *filters) {
-    filters_.push_back({entry.GetIndex(), duckdb::TableFilterState::Initialize(client, entry.Filter())});
-    filters_can_throw_ |= filters_.back().state->can_throw;
+    filters_.emplace_back(client, entry.GetIndex(), entry.Filter().Cast<duckdb::ExpressionFilter>());
+    filters_can_throw_ |= filters_.back().can_throw();
   }
   filter_order_.emplace(*filters);
 }
 
 void RowScanner::Next(duckdb::DataChunk& output) {
-  do {
-    while (!work_.file || !ReadChunk()) {
-      std::optional<FileQueue::Work> work = queue_.Take();
+  while (gathered_.size() < kEnoughRows) {
+    if (block_.empty()) {
+      ended_ = ended_ || !SelectNextBlock();
+    } else if (streaming_ || block_.size() >= kEnoughRows) {
+      Return(gathered_.empty() ? block_ : gathered_, output);
+      return;
+    } else {
+      gathered_.Append(block_);
+      block_.Clear();
+    }
+    if (ended_) {
+      std::optional<FileQueue::Work> work = gathered_.empty() ? queue_.Take() : std::nullopt;
       if (!work) {
-        return;
+        break;
       }
       Start(*std::move(work));
     }
-    Select();
-  } while (selected_ == 0);
-
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    output.data[i].Reference(values_[outputs_[i]]);
   }
-  output.SetCardinalityUnsafe(row_count_);
-  if (selected_ < row_count_) {
-    output.Slice(selection_, selected_);
+  if (!gathered_.empty()) {
+    Return(gathered_, output);
   }
 }
 
@@ -55,19 +60,26 @@ bool RowScanner::ReaderFilters(size_t column) const {
   return streaming_ && !filters_can_throw_ && work_.file->bindings[column].exact;
 }
 
+const DecodedColumn* RowScanner::Cached(size_t column) const {
+  return !streaming_ && work_.file->bindings[column].exact ? decoded_[places_[column]].get() : nullptr;
+}
+
 void RowScanner::Start(FileQueue::Work work) {
   client_.InterruptCheck();
   if (work.file != work_.file) {
     reader_.reset();
     stored_columns_.clear();
+    places_.clear();
     for (const FieldBinding& binding : work.file->bindings) {
+      places_.push_back(stored_columns_.size());
       if (binding.source) {
         stored_columns_.push_back(*binding.source);
       }
     }
   }
   work_ = std::move(work);
-  next_chunk_ = 0;
+  ended_ = false;
+  next_row_ = 0;
   MarkDeletedRows();
   streaming_ = !TryCache();
   if (streaming_) {
@@ -101,7 +113,7 @@ bool RowScanner::TryCache() {
     DecodeMissing(client_, file, work_.row_group, stored_columns_, decoded_);
   }
   for (const auto& column : decoded_) {
-    queue_.NoteCachedBytes(column->bytes());
+    queue_.NoteCachedBytes(column->bytes);
   }
   return true;
 }
@@ -109,12 +121,10 @@ bool RowScanner::TryCache() {
 void RowScanner::StartReader() {
   if (!reader_) {
     duckdb::TableFilterSet pushed;
-    size_t place = 0;
-    for (size_t i = 0; i < queue_.columns().size(); ++i) {
-      if (const duckdb::ExpressionFilter* filter = queue_.columns()[i].filter; filter != nullptr && ReaderFilters(i)) {
-        pushed.PushFilter(duckdb::ProjectionIndex(place), filter->Copy());
+    for (const ColumnFilter& filter : filters_) {
+      if (const size_t column = filter.column(); ReaderFilters(column)) {
+        pushed.PushFilter(duckdb::ProjectionIndex(places_[column]), queue_.columns()[column].filter->Copy());
       }
-      place += work_.file->bindings[i].source ? 1 : 0;
     }
     std::vector<size_t> columns = stored_columns_;
     if (work_.file->deleted ||
@@ -126,122 +136,98 @@ void RowScanner::StartReader() {
   reader_->Start(work_.row_group);
 }
 
-bool RowScanner::ReadChunk() {
-  values_.clear();
+bool RowScanner::SelectNextBlock() {
   if (streaming_) {
-    duckdb::DataChunk* chunk = reader_->Next();
-    if (chunk == nullptr) {
-      return false;
-    }
-    row_count_ = chunk->size();
-    positions_ = &chunk->data.back();
-    SetValues([chunk](size_t place) { return Vector::Ref(chunk->data[place]); });
-    return true;
+    streamed_ = reader_->Next();
+    block_.SelectRange(0, streamed_ != nullptr ? streamed_->size() : 0);
+  } else {
+    block_.SelectRange(next_row_, std::min(Selection::kCapacity, row_group().row_count - next_row_));
+    next_row_ += block_.size();
   }
-  const size_t offset = next_chunk_ * kChunkRows;
-  if (offset >= row_group().row_count) {
+  if (block_.empty()) {
     return false;
   }
-  row_count_ = std::min(kChunkRows, row_group().row_count - offset);
-  first_position_ = static_cast<int64_t>(row_group().first_row + offset);
-  SetValues([this](size_t place) { return decoded_[place]->Chunk(next_chunk_); });
-  ++next_chunk_;
-  return true;
-}
-
-void RowScanner::SetValues(const std::function<Vector(size_t)>& stored) {
-  size_t place = 0;
-  for (size_t i = 0; i < queue_.columns().size(); ++i) {
-    const FieldBinding& binding = work_.file->bindings[i];
-    if (binding.source) {
-      Vector column = stored(place++);
-      values_.push_back(binding.exact ? std::move(column) : binding.Convert(column, row_count_));
-    } else if (queue_.columns()[i].id != analyzer::TableScan::kPosition) {
-      values_.emplace_back(binding.constant, duckdb::count_t(row_count_));
-    } else if (streaming_) {
-      values_.push_back(Vector::Ref(*positions_));
-    } else {
-      values_.emplace_back(binding.type, nullptr).Sequence(first_position_, 1, row_count_);
+  for (const ColumnFilter& filter : filters_) {
+    if (const DecodedColumn* column = Cached(filter.column()); column != nullptr && !block_.empty()) {
+      filter.ApplyInterval(*column, block_);
     }
   }
-}
-
-void RowScanner::Select() {
-  selection_.Initialize(nullptr, 0);
-  selected_ = row_count_;
   if (filters_can_throw_) {
     DropDeletedRows();
   }
-  if (filter_order_) {
-    const duckdb::AdaptiveFilterState timing = filter_order_->BeginFilter();
-    for (const size_t index : filter_order_->GetPermutation()) {
-      if (selected_ > 0 && !ReaderFilters(filters_[index].column)) {
-        ApplyFilter(filters_[index]);
-      }
-    }
-    filter_order_->EndFilter(timing);
-  }
+  ApplyFilters();
   if (!filters_can_throw_) {
     DropDeletedRows();
   }
+  return true;
 }
 
-template <typename Test>
-void RowScanner::Keep(const Test& passes) {
-  duckdb::sel_t* kept = scratch_.data();
-  size_t count = 0;
-  for (size_t i = 0; i < selected_; ++i) {
-    const size_t row = selection_.get_index(i);
-    kept[count] = static_cast<duckdb::sel_t>(row);
-    count += passes(row) ? 1 : 0;
-  }
-  if (count < selected_) {
-    selection_.Initialize(scratch_);
-    selected_ = count;
-  }
-}
-
-void RowScanner::ApplyFilter(Filter& filter) {
-  Vector& values = values_[filter.column];
-  if (streaming_ || filter.state->can_throw || !work_.file->bindings[filter.column].exact ||
-      values.GetVectorType() != duckdb::VectorType::DICTIONARY_VECTOR) {
-    duckdb::ColumnSegment::FilterSelection(selection_, values, *filter.state, row_count_, selected_);
+void RowScanner::ApplyFilters() {
+  if (!filter_order_ || block_.empty()) {
     return;
   }
-  auto& codes = values.BufferMutable().Cast<duckdb::DictionaryBuffer>();
-  if (&codes.GetEntry() != filter.dictionary.get()) {
-    filter.dictionary = codes.GetEntryPtr();
-    const size_t size = filter.dictionary->data.size();
-    Vector entries(filter.dictionary->data, 0, size);
-    duckdb::SelectionVector passing;
-    duckdb::idx_t count = size;
-    duckdb::ColumnSegment::FilterSelection(passing, entries, *filter.state, size, count);
-    filter.passes.assign(size, 0);
-    for (size_t i = 0; i < count; ++i) {
-      filter.passes[passing.get_index(i)] = 1;
+  const duckdb::AdaptiveFilterState timing = filter_order_->BeginFilter();
+  for (const size_t index : filter_order_->GetPermutation()) {
+    ColumnFilter& filter = filters_[index];
+    if (block_.empty() || ReaderFilters(filter.column())) {
+      continue;
+    }
+    if (const DecodedColumn* column = Cached(filter.column())) {
+      filter.ApplyRest(*column, block_);
+    } else {
+      filter.Apply(Read(filter.column(), block_), block_);
     }
   }
-  Keep([code = codes.GetSelVector().data(), passes = filter.passes.data()](size_t row) {
-    return passes[code[row]] != 0;
-  });
+  filter_order_->EndFilter(timing);
 }
 
 void RowScanner::DropDeletedRows() {
-  if (deleted_.empty()) {
+  if (deleted_.empty() || block_.empty()) {
     return;
   }
-  const int64_t group_start = row_group().first_row;
+  const uint8_t* deleted = deleted_.data();
   if (streaming_) {
-    duckdb::UnifiedVectorFormat format;
-    positions_->ToUnifiedFormat(format);
-    const auto* positions = format.GetData<int64_t>();
-    Keep([&](size_t row) { return deleted_[positions[format.sel->get_index(row)] - group_start] == 0; });
-    return;
+    streamed_->data.back().Flatten();
+    const auto* positions = FlatVector::GetData<int64_t>(streamed_->data.back());
+    block_.Keep([=, start = row_group().first_row](uint32_t row) { return deleted[positions[row] - start] == 0; });
+  } else if (std::memchr(deleted + block_.front(), 1, next_row_ - block_.front()) != nullptr) {
+    block_.Keep([deleted](uint32_t row) { return deleted[row] == 0; });
   }
-  const uint8_t* deleted = &deleted_[first_position_ - group_start];
-  if (std::memchr(deleted, 1, row_count_) != nullptr) {
-    Keep([deleted](size_t row) { return deleted[row] == 0; });
+}
+
+Vector RowScanner::Read(size_t column, const Selection& rows) const {
+  const FieldBinding& binding = work_.file->bindings[column];
+  if (binding.source) {
+    Vector stored = ReadStored(places_[column], rows);
+    return binding.exact ? std::move(stored) : binding.Convert(stored, rows.size());
   }
+  if (queue_.columns()[column].id != analyzer::TableScan::kPosition) {
+    return Vector(binding.constant, duckdb::count_t(rows.size()));
+  }
+  if (streaming_) {
+    return ReadStored(stored_columns_.size(), rows);
+  }
+  Vector positions(binding.type, rows.size());
+  rows.ForEach([to = FlatVector::GetDataMutable<int64_t>(positions), start = row_group().first_row](
+                   size_t index, uint32_t row) { to[index] = start + row; });
+  FlatVector::SetSize(positions, rows.size());
+  return positions;
+}
+
+Vector RowScanner::ReadStored(size_t place, const Selection& rows) const {
+  if (!streaming_) {
+    return decoded_[place]->Read(rows);
+  }
+  const Vector& whole = streamed_->data[place];
+  return rows.is_range() ? Vector::Ref(whole) : Vector(whole, rows.ToVector(), rows.size());
+}
+
+void RowScanner::Return(Selection& rows, duckdb::DataChunk& output) const {
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    output.data[i].Reference(Read(outputs_[i], rows));
+  }
+  output.SetCardinalityUnsafe(rows.size());
+  rows.Clear();
 }
 
 }  // namespace varve::engine

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <duckdb.hpp>
-#include <duckdb/common/vector/dictionary_vector.hpp>
 #include <duckdb/execution/adaptive_filter.hpp>
-#include <duckdb/planner/table_filter_state.hpp>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "engine/scan/column_filter.h"
 #include "engine/scan/decoded_column.h"
 #include "engine/scan/file_queue.h"
 
@@ -27,58 +26,53 @@ class RowScanner {
   void Next(duckdb::DataChunk& output);
 
  private:
-  struct Filter {
-    size_t column = 0;
-    duckdb::unique_ptr<duckdb::TableFilterState> state;
-    /// The cached dictionary that was last met, and whether each of its values passes.
-    duckdb::buffer_ptr<duckdb::DictionaryEntry> dictionary;
-    std::vector<uint8_t> passes;
-  };
-
   const RowGroup& row_group() const { return work_.file->parquet.footer->row_groups[work_.row_group]; }
   bool ReaderFilters(size_t column) const;
+  /// Null unless the column is in the cache just as the scan returns it.
+  const DecodedColumn* Cached(size_t column) const;
 
   void Start(FileQueue::Work work);
   void MarkDeletedRows();
   bool TryCache();
   void StartReader();
 
-  bool ReadChunk();
-  void SetValues(const std::function<duckdb::Vector(size_t)>& stored);
-  void Select();
-  void ApplyFilter(Filter& filter);
+  /// Fills `block_`, perhaps with no rows. False at the end of the row group.
+  bool SelectNextBlock();
+  void ApplyFilters();
   void DropDeletedRows();
-  /// Keeps the selected rows for which `passes` holds.
-  template <typename Test>
-  void Keep(const Test& passes);
+
+  duckdb::Vector Read(size_t column, const Selection& rows) const;
+  duckdb::Vector ReadStored(size_t place, const Selection& rows) const;
+  void Return(Selection& rows, duckdb::DataChunk& output) const;
 
   duckdb::ClientContext& client_;
   FileQueue& queue_;
   const std::vector<size_t> outputs_;
-  std::vector<Filter> filters_;
+  std::vector<ColumnFilter> filters_;
   std::optional<duckdb::AdaptiveFilter> filter_order_;
   /// If so, no filter may see a deleted row, or one that an earlier filter rejects.
   bool filters_can_throw_ = false;
 
+  // The file.
+  std::vector<size_t> stored_columns_;
+  /// For each of the scan's columns, its place among `stored_columns_`, if it has one.
+  std::vector<size_t> places_;
+  std::optional<ParquetReader> reader_;
+
   // The row group.
   FileQueue::Work work_;
-  std::vector<size_t> stored_columns_;
-  DecodedColumns decoded_;
-  std::optional<ParquetReader> reader_;
+  bool ended_ = true;
   bool streaming_ = false;
+  DecodedColumns decoded_;
+  size_t next_row_ = 0;
   /// A flag for each row, or empty if none is deleted.
   std::vector<uint8_t> deleted_;
-  size_t next_chunk_ = 0;
 
-  // The chunk.
-  std::vector<duckdb::Vector> values_;
-  /// Each row's place in the file, if it is streamed; else they count up from `first_position_`.
-  duckdb::Vector* positions_ = nullptr;
-  int64_t first_position_ = 0;
-  size_t row_count_ = 0;
-  duckdb::SelectionVector selection_;
-  duckdb::idx_t selected_ = 0;
-  duckdb::SelectionVector scratch_{STANDARD_VECTOR_SIZE};
+  /// What the reader last gave. If any rows are deleted or positions are wanted, those are its last column.
+  duckdb::DataChunk* streamed_ = nullptr;
+  /// Rows that are yet to be returned: of `streamed_`, or else of the row group. Those of sparse blocks are gathered.
+  Selection block_;
+  Selection gathered_;
 };
 
 }  // namespace varve::engine

@@ -1,5 +1,6 @@
 #include "engine/errors.h"
 
+#include <array>
 #include <duckdb/common/exception.hpp>
 #include <string>
 #include <string_view>
@@ -29,6 +30,21 @@ std::string WithoutAdvice(std::string_view message) {
   return result;
 }
 
+/// Trino's message for DuckDB's "Overflow in addition of INT32 (1 + 2)!".
+std::string DescribeOverflow(const std::string& message) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kIntegers{
+      {{" of INT8 (", "tinyint"}, {" of INT16 (", "smallint"}, {" of INT32 (", "integer"}, {" of INT64 (", "bigint"}}};
+  constexpr std::string_view kStart = "Overflow in ";
+  for (const auto& [marker, type] : kIntegers) {
+    if (const size_t at = message.find(marker); message.starts_with(kStart) && at != std::string::npos) {
+      const size_t operands = at + marker.size();
+      return fmt::format("{} {} overflow: {}", type, message.substr(kStart.size(), at - kStart.size()),
+                         message.substr(operands, message.rfind(')') - operands));
+    }
+  }
+  return "Value is out of range";
+}
+
 }  // namespace
 
 bool TryCatches(ErrorKind kind) {
@@ -56,7 +72,7 @@ Error ToError(const duckdb::ErrorData& error) {
     case ExceptionType::OUT_OF_MEMORY:
       return {ErrorKind::kExceededLocalMemoryLimit, "Query exceeded the memory limit"};
     case ExceptionType::OUT_OF_RANGE:
-      return {ErrorKind::kNumericValueOutOfRange, "Value is out of range"};
+      return {ErrorKind::kNumericValueOutOfRange, DescribeOverflow(message)};
     case ExceptionType::IO:
       return {ErrorKind::kIcebergFilesystemError, WithoutAdvice(message)};
     case ExceptionType::INVALID_INPUT:

@@ -79,6 +79,9 @@ Division LongDivision(UInt128 dividend, int zeros, UInt128 divisor) {
 
 Int128 Quotient(Int128 a, int zeros, Int128 b) {
   RequireDivisor(b != 0);
+  if (zeros >= kMaxDecimalPrecision) {
+    FailOverflow();  // Trino does, even if the quotient would fit.
+  }
   if (const std::optional<Int128> shifted = Shifted(b < 0 ? -a : a, zeros)) {
     const auto divisor = static_cast<Int128>(Magnitude(b));
     return IsShort(*shifted) && IsShort(divisor)

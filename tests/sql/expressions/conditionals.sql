@@ -1,0 +1,56 @@
+-- A branch that is not taken is not computed, even if it is constant or appears twice.
+SELECT IF(a = 0, -1, 10 / a), CASE WHEN a <> 0 THEN 10 / a + 10 / a END, CASE a WHEN 0 THEN 0 WHEN 5 THEN 1 ELSE 1 / 0 END
+FROM (VALUES 0, 5) t (a);
+--> -1 | NULL | 0
+--> 2 | 4 | 1
+SELECT COALESCE(a, 1 / 0), COALESCE(NULLIF(a, 5), 10 / a) FROM (VALUES 0, 5) t (a);
+--> 0 | 0
+--> 5 | 2
+
+-- AND and OR stop at the operand that decides.
+SELECT a <> 0 AND 10 / a > 1, a = 0 OR 10 / a > 1, NOT (a <> 0 AND 10 / a > 1) FROM (VALUES 0, 5, 20, NULL) t (a);
+--> false | true | true
+--> true | true | false
+--> false | false | true
+--> NULL | NULL | NULL
+SELECT a FROM (VALUES 0, 5, 20) t (a) WHERE a <> 0 AND 10 / a > 1;
+--> 5
+SELECT a FROM (VALUES 0, 5, 20) t (a) WHERE NOT (a = 0 OR 10 / a > 1);
+--> 20
+SELECT a FROM (VALUES 0, 5, 20) t (a) WHERE (a <> 0 AND 10 / a > 1) IS NOT NULL;
+--> 0
+--> 5
+--> 20
+SELECT s FROM (VALUES '1', 'x', '20') t (s) WHERE regexp_like(s, '^\d+$') AND CAST(s AS integer) > 5;
+--> 20
+SELECT a, b, a AND b, a OR b FROM (VALUES (true, NULL), (false, NULL), (NULL, NULL), (NULL, true), (NULL, false)) t (a, b);
+--> true | NULL | NULL | true
+--> false | NULL | false | NULL
+--> NULL | NULL | NULL | NULL
+--> NULL | true | NULL | true
+--> NULL | false | false | NULL
+
+-- TRY gives NULL for the rows that fail, and only for some kinds of failure.
+SELECT TRY(10 / a), TRY(2147483647 + a), TRY(CAST(s AS integer)), TRY(ARRAY[1][a]), TRY(ARRAY[10 / a])
+FROM (VALUES (0, '1'), (1, 'x'), (NULL, NULL)) t (a, s);
+--> NULL | 2147483647 | 1 | NULL | NULL
+--> 10 | NULL | NULL | 1 | [10]
+--> NULL | NULL | NULL | NULL | [NULL]
+SELECT TRY(10 / a) + TRY(10 / a), TRY(10 / a + 1) FROM (VALUES 0, 5) t (a);
+--> NULL | NULL
+--> 4 | 3
+SELECT a FROM (VALUES 0, 5) t (a) WHERE TRY(10 / a) IS NULL;
+--> 0
+SELECT TRY(1 / 0), TRY(transform(ARRAY[1, a], x -> 1 / x)), transform(ARRAY[1, a], x -> TRY(1 / x)) FROM (VALUES 0) t (a);
+--> NULL | NULL | [1, NULL]
+SELECT TRY(ARRAY[a] < ARRAY[1]) FROM (VALUES CAST(NULL AS integer)) t (a);
+--! NOT_SUPPORTED
+SELECT count(TRY(100 / (n % 1000))) FROM UNNEST(sequence(1, 5000)) t (n);
+--> 4995
+
+-- The operand of a simple CASE, BETWEEN or NULLIF is computed once.
+SELECT count_if(CASE random(2) WHEN 0 THEN true WHEN 1 THEN true END), count_if(NULLIF(random(2), 0) = 0)
+FROM UNNEST(sequence(1, 1000));
+--> 1000 | 0
+SELECT count_if(r = r) FROM (SELECT random() AS r FROM UNNEST(sequence(1, 1000)));
+--> 1000

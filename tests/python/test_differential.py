@@ -1,10 +1,17 @@
 """A short stretch of the differential tester."""
 
 from differential.check_expressions import check_expressions
+from differential.check_statements import check_statements
 from differential.engines import Engine
 
 
 def test_expressions_have_trinos_values(trino_port, server):
     differences = []
     check_expressions(Engine(trino_port), Engine(server.port), seed=1, count=800, report=differences.append)
+    assert not differences, "\n".join(differences)
+
+
+def test_queries_and_changes_have_trinos_results(trino_port, server):
+    differences = []
+    check_statements(trino_port, server.port, seed=1, count=60, report=differences.append)
     assert not differences, "\n".join(differences)

@@ -8,6 +8,7 @@ from bench.server import Server
 from bench.trino_server import trino_server
 
 from .check_expressions import check_expressions
+from .check_statements import check_statements
 from .engines import Engine
 
 
@@ -16,11 +17,15 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--expressions", type=int, default=0, metavar="COUNT")
     parser.add_argument("--functions", nargs="+", metavar="NAME", help="the outermost functions or forms to try")
+    parser.add_argument("--statements", type=int, default=0, metavar="COUNT", help="queries, and one change in ten")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "lake") as server, trino_server() as port:
         trino, varve, report = Engine(port), Engine(server.port), partial(print, flush=True)
         found, known = check_expressions(trino, varve, options.seed, options.expressions, options.functions, report)
+        if options.statements:
+            more_found, more_known = check_statements(port, server.port, options.seed, options.statements, report)
+            found, known = found + more_found, known + more_known
     for reason, count in known.most_common():
         print(f"{count} known: {reason}")
     print(f"{found} differences")

@@ -45,12 +45,6 @@ std::string TextOf(const Value& value) { return value.is_null() ? "" : value.byt
 EntryKind KindOfType(const Value& type) { return TextOf(type) == "VIEW" ? EntryKind::kView : EntryKind::kTable; }
 std::string_view NounOf(EntryKind kind) { return kind == EntryKind::kView ? "View" : "Table"; }
 
-bool Creates(const iceberg::TableChange& change) {
-  return std::ranges::any_of(change.requirements, [](const iceberg::TableRequirement& requirement) {
-    return std::holds_alternative<iceberg::AssertCreate>(requirement);
-  });
-}
-
 /// The metadata files that a commit pushed off the log, if the table wants them deleted.
 std::vector<std::string> ForgottenVersions(const TableMetadata& before, const TableMetadata& after) {
   std::vector<std::string> locations;
@@ -95,7 +89,8 @@ class SqlCatalog final : public Catalog {
 
   std::optional<Properties> FindNamespace(const std::string& schema) override {
     const std::vector<Sqlite::Row> rows = database_->Query(
-        "SELECT property_key, property_value FROM iceberg_namespace_properties WHERE catalog_name = ? AND namespace = ?",
+        "SELECT property_key, property_value FROM iceberg_namespace_properties WHERE catalog_name = ? AND namespace = "
+        "?",
         {name_, schema});
     if (rows.empty() && !HoldsAnything(schema)) {
       return std::nullopt;
@@ -248,9 +243,10 @@ class SqlCatalog final : public Catalog {
     database_->Transact([&] {
       RequireLocation(kind, from);
       RequireFree(to);
-      database_->Execute("UPDATE iceberg_tables SET table_namespace = ?, table_name = ? "
-                         "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
-                         {to.schema, to.name, name_, from.schema, from.name});
+      database_->Execute(
+          "UPDATE iceberg_tables SET table_namespace = ?, table_name = ? "
+          "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
+          {to.schema, to.name, name_, from.schema, from.name});
     });
     Cache(from, nullptr);
   }
@@ -310,7 +306,8 @@ class SqlCatalog final : public Catalog {
     view = iceberg::AddViewVersion(std::move(view), std::move(definition));
 
     MetadataFiles written(*files_);
-    view.metadata_location = written.Write(view.location + "/metadata", base ? base->metadata_location : "", ToJson(view));
+    view.metadata_location =
+        written.Write(view.location + "/metadata", base ? base->metadata_location : "", ToJson(view));
     written.Publish({}, [&] {
       database_->Transact([&] {
         if (base) {
@@ -336,11 +333,12 @@ class SqlCatalog final : public Catalog {
   /// Whether a table, a view or another namespace is within this one. '/' is the character after '.'.
   bool HoldsAnything(const std::string& schema) {
     return !database_
-                ->Query("SELECT 1 FROM iceberg_tables WHERE catalog_name = ?1 "
-                        "AND (table_namespace = ?2 OR (table_namespace >= ?2 || '.' AND table_namespace < ?2 || '/')) "
-                        "UNION ALL SELECT 1 FROM iceberg_namespace_properties WHERE catalog_name = ?1 "
-                        "AND namespace >= ?2 || '.' AND namespace < ?2 || '/' LIMIT 1",
-                        {name_, schema})
+                ->Query(
+                    "SELECT 1 FROM iceberg_tables WHERE catalog_name = ?1 "
+                    "AND (table_namespace = ?2 OR (table_namespace >= ?2 || '.' AND table_namespace < ?2 || '/')) "
+                    "UNION ALL SELECT 1 FROM iceberg_namespace_properties WHERE catalog_name = ?1 "
+                    "AND namespace >= ?2 || '.' AND namespace < ?2 || '/' LIMIT 1",
+                    {name_, schema})
                 .empty();
   }
 
@@ -363,10 +361,10 @@ class SqlCatalog final : public Catalog {
   }
 
   std::optional<Pointer> FindPointer(const TableName& name) {
-    const std::vector<Sqlite::Row> rows =
-        database_->Query("SELECT iceberg_type, metadata_location FROM iceberg_tables "
-                         "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
-                         {name_, name.schema, name.name});
+    const std::vector<Sqlite::Row> rows = database_->Query(
+        "SELECT iceberg_type, metadata_location FROM iceberg_tables "
+        "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
+        {name_, name.schema, name.name});
     return rows.empty() ? std::nullopt : std::optional(Pointer{KindOfType(rows[0][0]), TextOf(rows[0][1])});
   }
 
@@ -396,9 +394,10 @@ class SqlCatalog final : public Catalog {
   /// A table that was registered under two names has the same files in both logs.
   bool IsPointedTo(const std::string& metadata_location) {
     return !database_
-                ->Query("SELECT 1 FROM iceberg_tables WHERE metadata_location = ?1 "
-                        "UNION ALL SELECT 1 FROM varve_dropped_tables WHERE metadata_location = ?1",
-                        {metadata_location})
+                ->Query(
+                    "SELECT 1 FROM iceberg_tables WHERE metadata_location = ?1 "
+                    "UNION ALL SELECT 1 FROM varve_dropped_tables WHERE metadata_location = ?1",
+                    {metadata_location})
                 .empty();
   }
 
@@ -423,20 +422,22 @@ class SqlCatalog final : public Catalog {
 
   void Insert(EntryKind kind, const TableName& name, const std::string& metadata_location) {
     RequireFree(name);
-    database_->Execute("INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location, "
-                       "iceberg_type) VALUES (?, ?, ?, ?, ?)",
-                       {name_, name.schema, name.name, metadata_location,
-                        std::string(kind == EntryKind::kView ? "VIEW" : "TABLE")});
+    database_->Execute(
+        "INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location, "
+        "iceberg_type) VALUES (?, ?, ?, ?, ?)",
+        {name_, name.schema, name.name, metadata_location, std::string(kind == EntryKind::kView ? "VIEW" : "TABLE")});
   }
 
   void Swap(EntryKind kind, const TableName& name, const std::string& from, const std::string& to) {
     if (FindLocation(kind, name) != from) {
-      Fail(ErrorKind::kCommitLostRace, "{} '{}.{}' was changed by another commit", NounOf(kind), name_, name.ToString());
+      Fail(ErrorKind::kCommitLostRace, "{} '{}.{}' was changed by another commit", NounOf(kind), name_,
+           name.ToString());
     }
     if (to != from) {
-      database_->Execute("UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? "
-                         "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
-                         {to, from, name_, name.schema, name.name});
+      database_->Execute(
+          "UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ? "
+          "WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?",
+          {to, from, name_, name.schema, name.name});
     }
   }
 
@@ -495,8 +496,9 @@ std::shared_ptr<Sqlite> OpenCatalogDatabase(const std::string& path) {
   auto database = std::make_shared<Sqlite>(path);
   const int64_t version = database->Query("PRAGMA user_version")[0][0].integer();
   if (version > kWarehouseVersion) {
-    Fail(ErrorKind::kNotSupported, "'{}' was written by a newer release of Varve: its layout is {}, and this one reads {}",
-         path, version, kWarehouseVersion);
+    Fail(ErrorKind::kNotSupported,
+         "'{}' was written by a newer release of Varve: its layout is {}, and this one reads {}", path, version,
+         kWarehouseVersion);
   }
   if (version < kWarehouseVersion) {
     database->Transact([&] { CreateLayout(*database); });

@@ -62,8 +62,8 @@ std::string TypeToJson(const Type& type);
 
 std::string FieldToJson(const Field& field) {
   return fmt::format(R"({{"id":{},"name":{},"required":{},"type":{}{}{}}})", field.id, JsonString(field.name),
-                     field.required, TypeToJson(field.type), field.doc.empty() ? "" : R"(,"doc":)" + JsonString(field.doc),
-                     field.other_json);
+                     field.required, TypeToJson(field.type),
+                     field.doc.empty() ? "" : R"(,"doc":)" + JsonString(field.doc), field.other_json);
 }
 
 std::string TypeToJson(const Type& type) {
@@ -104,7 +104,9 @@ std::string OptionalMember(std::string_view name, std::optional<int64_t> value) 
 
 Schema ParseSchema(std::string text) { return SchemaFromJson(JsonDocument(std::move(text)).root()); }
 
-PartitionSpec ParsePartitionSpec(std::string text) { return PartitionSpecFromJson(JsonDocument(std::move(text)).root()); }
+PartitionSpec ParsePartitionSpec(std::string text) {
+  return PartitionSpecFromJson(JsonDocument(std::move(text)).root());
+}
 
 SortOrder ParseSortOrder(std::string text) { return SortOrderFromJson(JsonDocument(std::move(text)).root()); }
 
@@ -161,12 +163,17 @@ SnapshotRef RefFromJson(const Json& json) {
           .max_ref_age_ms = json["max-ref-age-ms"].OptionalLong()};
 }
 
+StatisticsFile StatisticsFromJson(const Json& json) {
+  return {json.At("snapshot-id").Long(), json.At("statistics-path").String(), std::string(json.raw)};
+}
+
 Properties PropertiesFromJson(const Json& json) {
   Properties properties;
   for (const Json& member : json.Members()) {
     // Values should be strings, but some writers leave numbers bare.
     if (member) {
-      properties.insert_or_assign(std::string(member.key), member.kind == Json::Kind::kString ? member.Text() : member.raw);
+      properties.insert_or_assign(std::string(member.key),
+                                  member.kind == Json::Kind::kString ? member.Text() : member.raw);
     }
   }
   return properties;
@@ -176,9 +183,10 @@ std::vector<std::string> StringsFromJson(const Json& json) { return ItemsFromJso
 
 std::string ToJson(const Schema& schema) {
   const std::vector<int>& identifiers = schema.identifier_field_ids();
-  return fmt::format(R"({{"type":"struct","schema-id":{}{},"fields":{}}})", schema.id(),
-                     identifiers.empty() ? "" : fmt::format(R"(,"identifier-field-ids":[{}])", fmt::join(identifiers, ",")),
-                     JsonArray(schema.fields(), FieldToJson));
+  return fmt::format(
+      R"({{"type":"struct","schema-id":{}{},"fields":{}}})", schema.id(),
+      identifiers.empty() ? "" : fmt::format(R"(,"identifier-field-ids":[{}])", fmt::join(identifiers, ",")),
+      JsonArray(schema.fields(), FieldToJson));
 }
 
 std::string PartitionFieldsToJson(const PartitionSpec& spec) {

@@ -9,6 +9,7 @@
 #include "iceberg/partition_spec.h"
 #include "iceberg/schema.h"
 #include "iceberg/snapshot.h"
+#include "iceberg/table_metadata.h"
 
 /// The JSON of the parts that metadata files, manifests' headers and REST messages share. Reading fails with
 /// kIcebergInvalidMetadata, or with kNotSupported for a type that we lack.
@@ -26,6 +27,7 @@ PartitionSpec PartitionSpecFromJson(const avro::Json& json);
 SortOrder SortOrderFromJson(const avro::Json& json);
 SnapshotPtr SnapshotFromJson(const avro::Json& json);
 SnapshotRef RefFromJson(const avro::Json& json);
+StatisticsFile StatisticsFromJson(const avro::Json& json);
 Properties PropertiesFromJson(const avro::Json& json);
 std::vector<std::string> StringsFromJson(const avro::Json& json);
 

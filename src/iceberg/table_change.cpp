@@ -91,7 +91,8 @@ int AddPart(std::vector<Part>& parts, Part part, int lowest_id) {
 }
 
 template <typename Part, typename IdOf>
-int ResolveId(const std::vector<Part>& parts, IdOf id_of, int id, std::optional<int> last_added, std::string_view noun) {
+int ResolveId(const std::vector<Part>& parts, IdOf id_of, int id, std::optional<int> last_added,
+              std::string_view noun) {
   if (id == kLastAdded) {
     if (!last_added) {
       Refuse("Cannot use the {} that was added last: none was", noun);
@@ -102,6 +103,16 @@ int ResolveId(const std::vector<Part>& parts, IdOf id_of, int id, std::optional<
     Refuse("The table has no {} with id {}", noun, id);
   }
   return id;
+}
+
+void CheckDistinctNames(const std::vector<Field>& fields) {
+  std::unordered_set<std::string_view> names;
+  for (const Field& field : fields) {
+    if (!names.insert(field.name).second) {
+      Refuse("A schema cannot have two fields named '{}' side by side", field.name);
+    }
+    CheckDistinctNames(field.type.fields);
+  }
 }
 
 void RemoveStatisticsOf(std::vector<StatisticsFile>& files, int64_t snapshot_id) {
@@ -142,6 +153,7 @@ class Updater {
       }
       next_id = std::max(next_id, schema.id() + 1);
     }
+    CheckDistinctNames(update.schema.fields());
     table_.schemas.push_back(update.schema.WithId(next_id));
     table_.last_column_id = std::max(table_.last_column_id, update.schema.highest_field_id());
     last_schema_ = next_id;
@@ -353,6 +365,12 @@ void ExtendLogs(const TableMetadata* base, TableMetadata& table) {
 }
 
 }  // namespace
+
+bool Creates(const TableChange& change) {
+  return std::ranges::any_of(change.requirements, [](const TableRequirement& requirement) {
+    return std::holds_alternative<AssertCreate>(requirement);
+  });
+}
 
 TableChange CreateTableChange(std::string location, Schema schema, PartitionSpec spec, SortOrder order,
                               Properties properties) {

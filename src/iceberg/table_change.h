@@ -129,6 +129,9 @@ struct TableChange {
   std::vector<TableUpdate> updates;
 };
 
+/// Whether the change has the requirement AssertCreate.
+bool Creates(const TableChange& change);
+
 /// The change that creates a table with a new UUID and no snapshot. It keeps the ids of fields as they are.
 TableChange CreateTableChange(std::string location, Schema schema, PartitionSpec spec, SortOrder order,
                               Properties properties);

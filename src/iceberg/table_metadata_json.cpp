@@ -14,11 +14,29 @@ namespace {
 using avro::Json;
 using avro::JsonString;
 
-constexpr auto kKnownMembers = std::to_array<std::string_view>(
-    {"format-version", "table-uuid", "location", "last-sequence-number", "last-updated-ms", "last-column-id", "schema",
-     "schemas", "current-schema-id", "partition-spec", "partition-specs", "default-spec-id", "last-partition-id",
-     "sort-orders", "default-sort-order-id", "properties", "current-snapshot-id", "refs", "snapshots", "snapshot-log",
-     "metadata-log", "statistics", "partition-statistics"});
+constexpr auto kKnownMembers = std::to_array<std::string_view>({"format-version",
+                                                                "table-uuid",
+                                                                "location",
+                                                                "last-sequence-number",
+                                                                "last-updated-ms",
+                                                                "last-column-id",
+                                                                "schema",
+                                                                "schemas",
+                                                                "current-schema-id",
+                                                                "partition-spec",
+                                                                "partition-specs",
+                                                                "default-spec-id",
+                                                                "last-partition-id",
+                                                                "sort-orders",
+                                                                "default-sort-order-id",
+                                                                "properties",
+                                                                "current-snapshot-id",
+                                                                "refs",
+                                                                "snapshots",
+                                                                "snapshot-log",
+                                                                "metadata-log",
+                                                                "statistics",
+                                                                "partition-statistics"});
 
 /// Summaries are most of a metadata file, and few statements look at any.
 constexpr avro::JsonPruning kSkipSummaries{.depth = 3, .object = "summary", .kept = "operation"};
@@ -84,10 +102,6 @@ void ReadSnapshots(const Json& root, TableMetadata& table) {
   }
 }
 
-StatisticsFile StatisticsFromJson(const Json& json) {
-  return {json.At("snapshot-id").Long(), json.At("statistics-path").String(), std::string(json.raw)};
-}
-
 void ReadTable(const Json& root, TableMetadata& table) {
   table.format_version = root.At("format-version").Int();
   if (table.format_version < 1 || table.format_version > kFormatVersion) {
@@ -149,7 +163,8 @@ std::string ShortMembers(const TableMetadata& table) {
   add("statistics", JsonArray(table.statistics, &StatisticsFile::json));
   add("partition-statistics", JsonArray(table.partition_statistics, &StatisticsFile::json));
   add("metadata-log", JsonArray(table.metadata_log, [](const MetadataLogEntry& entry) {
-        return fmt::format(R"({{"timestamp-ms":{},"metadata-file":{}}})", entry.timestamp_ms, JsonString(entry.location));
+        return fmt::format(R"({{"timestamp-ms":{},"metadata-file":{}}})", entry.timestamp_ms,
+                           JsonString(entry.location));
       }));
   return text + table.other_json;
 }

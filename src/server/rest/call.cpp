@@ -49,6 +49,10 @@ const Json* Optional(const Json& object, const char* key) {
   return found == object.end() || found->is_null() ? nullptr : &*found;
 }
 
+const Json::array_t& ArrayOf(const Json& object, const char* key) {
+  return object.at(key).get_ref<const Json::array_t&>();
+}
+
 iceberg::Properties PropertiesOf(const Json& object, const char* key) {
   const Json* properties = Optional(object, key);
   return properties == nullptr ? iceberg::Properties() : properties->get<iceberg::Properties>();

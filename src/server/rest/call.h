@@ -37,6 +37,7 @@ catalog::TableName NameOf(const Json& identifier);
 
 /// A member that may be absent or null.
 const Json* Optional(const Json& object, const char* key);
+const Json::array_t& ArrayOf(const Json& object, const char* key);
 iceberg::Properties PropertiesOf(const Json& object, const char* key);
 
 HttpResponse Reply(const Json& body);
@@ -65,6 +66,8 @@ HttpResponse RegisterTable(const Call& call);
 HttpResponse LoadTable(const Call& call);
 HttpResponse CommitTable(const Call& call);
 HttpResponse CommitTransaction(const Call& call);
+/// Accepts a report of a scan or a commit, and keeps nothing of it.
+HttpResponse ReportMetrics(const Call& call);
 HttpResponse DropTable(const Call& call);
 
 // views.cpp

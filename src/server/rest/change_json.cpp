@@ -8,19 +8,14 @@ namespace {
 
 using namespace iceberg;
 
-template <typename T>
-std::optional<T> OptionalValue(const Json& object, const char* key) {
-  const Json* value = Optional(object, key);
-  return value == nullptr ? std::nullopt : std::optional(value->get<T>());
-}
-
 TableRequirement RequirementOf(const Json& json) {
   static const std::map<std::string, TableRequirement (*)(const Json&)> kReaders = {
       {"assert-create", [](const Json&) -> TableRequirement { return AssertCreate{}; }},
       {"assert-table-uuid", [](const Json& r) -> TableRequirement { return AssertTableUuid{r.at("uuid")}; }},
       {"assert-ref-snapshot-id",
        [](const Json& r) -> TableRequirement {
-         return AssertRefSnapshotId{r.at("ref"), OptionalValue<int64_t>(r, "snapshot-id")};
+         const Json* id = Optional(r, "snapshot-id");
+         return AssertRefSnapshotId{r.at("ref"), id == nullptr ? std::nullopt : std::optional(id->get<int64_t>())};
        }},
       {"assert-last-assigned-field-id",
        [](const Json& r) -> TableRequirement { return AssertLastAssignedFieldId{r.at("last-assigned-field-id")}; }},
@@ -42,21 +37,10 @@ TableRequirement RequirementOf(const Json& json) {
 }
 
 SetSnapshotRef RefUpdateOf(const Json& json) {
-  const std::string type = json.at("type");
-  if (type != "tag" && type != "branch") {
-    Fail(ErrorKind::kInvalidArguments, "A ref is a branch or a tag, not a '{}'", type);
-  }
-  return {json.at("ref-name"),
-          {.snapshot_id = json.at("snapshot-id"),
-           .kind = type == "tag" ? RefKind::kTag : RefKind::kBranch,
-           .min_snapshots_to_keep = OptionalValue<int>(json, "min-snapshots-to-keep"),
-           .max_snapshot_age_ms = OptionalValue<int64_t>(json, "max-snapshot-age-ms"),
-           .max_ref_age_ms = OptionalValue<int64_t>(json, "max-ref-age-ms")}};
+  return {json.at("ref-name"), RefFromJson(avro::JsonDocument(json.dump()).root())};
 }
 
-StatisticsFile StatisticsOf(const Json& json) {
-  return {json.at("snapshot-id"), json.at("statistics-path"), json.dump()};
-}
+StatisticsFile StatisticsOf(const Json& json) { return StatisticsFromJson(avro::JsonDocument(json.dump()).root()); }
 
 TableUpdate UpdateOf(const Json& json) {
   using Update = TableUpdate;
@@ -96,10 +80,10 @@ TableUpdate UpdateOf(const Json& json) {
 
 TableChange ChangeOf(const Json& request) {
   TableChange change;
-  for (const Json& requirement : request.at("requirements").get_ref<const Json::array_t&>()) {
+  for (const Json& requirement : ArrayOf(request, "requirements")) {
     change.requirements.push_back(RequirementOf(requirement));
   }
-  for (const Json& update : request.at("updates").get_ref<const Json::array_t&>()) {
+  for (const Json& update : ArrayOf(request, "updates")) {
     change.updates.push_back(UpdateOf(update));
   }
   return change;

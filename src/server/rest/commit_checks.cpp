@@ -1,7 +1,9 @@
 #include "server/rest/commit_checks.h"
 
+#include <array>
 #include <set>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "iceberg/manifest.h"
@@ -10,6 +12,27 @@ namespace varve::server::rest {
 namespace {
 
 using iceberg::TableMetadata;
+
+/// A table's times and sequence numbers never go back, so one commit must not use them up for all branches.
+constexpr int64_t kMaxClockLeadMs = 60'000;
+constexpr int64_t kMaxSequenceGap = 1'000'000;
+constexpr std::array<std::string_view, 4> kOperations = {"append", "replace", "overwrite", "delete"};
+
+/// Some clients leave a ref's retention out when they write to it.
+bool SetsRetention(const iceberg::SnapshotRef& old, iceberg::SnapshotRef ref) {
+  ref.snapshot_id = old.snapshot_id;
+  return ref != old && ref != iceberg::SnapshotRef{old.snapshot_id};
+}
+
+/// Whether the table has this snapshot by the time that the change comes to `update`.
+bool IsEarlier(int64_t id, const TableMetadata* before, const iceberg::TableChange& change,
+               const iceberg::TableUpdate& update) {
+  return (before != nullptr && before->snapshots.Find(id)) ||
+         std::any_of(change.updates.data(), &update, [id](const iceberg::TableUpdate& earlier) {
+           const auto* add = std::get_if<iceberg::AddSnapshot>(&earlier);
+           return add != nullptr && add->snapshot->id == id;
+         });
+}
 
 class FileCollector {
  public:
@@ -26,7 +49,7 @@ class FileCollector {
   void AddSnapshot(const iceberg::Snapshot& snapshot) {
     Add(snapshot.manifest_list);
     const iceberg::SnapshotPtr parent = snapshot.parent_id ? table_.snapshots.Find(*snapshot.parent_id) : nullptr;
-    // A parent that is no older is yet to be checked, or is the snapshot itself.
+    // A parent that is no older has taken the id of one that the change removed, and is yet to be checked.
     const bool inherits = parent && parent->sequence_number < snapshot.sequence_number;
     const auto inherited = inherits ? ReadManifestList(files_, *parent) : std::vector<iceberg::ManifestFile>();
     std::set<std::string_view> known;
@@ -60,8 +83,12 @@ class FileCollector {
     if (path.contains("/../") || path.ends_with("/..") || path.contains('\0')) {
       return false;
     }
-    const std::string location = files_.Normalize(path);
-    return std::ranges::any_of(folders_, [&](const std::string& folder) { return location.starts_with(folder); });
+    try {
+      const std::string location = files_.Normalize(path);
+      return std::ranges::any_of(folders_, [&](const std::string& folder) { return location.starts_with(folder); });
+    } catch (const Error&) {
+      return false;  // It is relative, or in another kind of storage.
+    }
   }
 
   std::shared_ptr<const iceberg::Manifest> Read(const iceberg::ManifestFile& file) const {
@@ -102,7 +129,7 @@ void AuthorizeChange(const access::Guard& guard, const access::Object& table, co
                        id = after.snapshots.Find(*id)->parent_id;
                      }
                      const iceberg::SnapshotRef* old = before.FindRef(set.name);
-                     if (id == (old == nullptr ? std::nullopt : std::optional(old->snapshot_id))) {
+                     if (old == nullptr ? !id : id == old->snapshot_id && !SetsRetention(*old, set.ref)) {
                        guard.RequireWrite(table, set.name);
                      } else {
                        guard.RequireMove(table, set.name);
@@ -122,8 +149,38 @@ void AuthorizeChange(const access::Guard& guard, const access::Object& table, co
   if (after.location != before.location) {
     guard.RequireAdmin("choose a location");
   }
-  if (!before.uuid.empty() && after.uuid != before.uuid) {
-    Fail(ErrorKind::kInvalidArguments, "A table's UUID cannot change");
+}
+
+void CheckSnapshots(const TableMetadata* before, const iceberg::TableChange& change) {
+  const int64_t latest_time = std::max(NowMillis() + kMaxClockLeadMs, iceberg::NextCommitTime(before));
+  const int64_t last_sequence_number = before == nullptr ? 0 : before->last_sequence_number;
+  for (const iceberg::TableUpdate& update : change.updates) {
+    const auto* add = std::get_if<iceberg::AddSnapshot>(&update);
+    if (add == nullptr) {
+      continue;
+    }
+    const iceberg::Snapshot& snapshot = *add->snapshot;
+    const auto refuse = [&snapshot](std::string_view reason) {
+      Fail(ErrorKind::kInvalidArguments, "Cannot add snapshot {}: {}", snapshot.id, reason);
+    };
+    if (snapshot.id == -1 || snapshot.manifest_list.empty() ||
+        !std::ranges::contains(kOperations, snapshot.operation)) {
+      refuse("it needs an id, a manifest list and one of the specification's operations");
+    }
+    if (snapshot.timestamp_ms < 0 || snapshot.timestamp_ms > latest_time) {
+      refuse("its time is before 1970, or more than a minute ahead of the server's clock");
+    }
+    if (snapshot.sequence_number - last_sequence_number > kMaxSequenceGap) {
+      refuse("its sequence number is far beyond the table's");
+    }
+    if (snapshot.parent_id && !IsEarlier(*snapshot.parent_id, before, change, update)) {
+      refuse("the table does not have its parent");
+    }
+    // An expired snapshot's id would make the new one an ancestor of its own ancestors.
+    const auto is_child = [&snapshot](const iceberg::SnapshotPtr& other) { return other->parent_id == snapshot.id; };
+    if (before != nullptr && std::ranges::any_of(before->snapshots, is_child)) {
+      refuse("an older snapshot had its id");
+    }
   }
 }
 

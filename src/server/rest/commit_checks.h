@@ -15,6 +15,10 @@ namespace varve::server::rest {
 void AuthorizeChange(const access::Guard& guard, const access::Object& table, const iceberg::TableChange& change,
                      const iceberg::TableMetadata& before, const iceberg::TableMetadata& after);
 
+/// Fails unless the snapshots that the change adds are ones that an honest writer could have made. `before` is null
+/// for a new table.
+void CheckSnapshots(const iceberg::TableMetadata* before, const iceberg::TableChange& change);
+
 /// The files that the change brings into the table, which it leaves as `after`. Fails, without opening it, at any that
 /// lies outside the table's folders: the server would later read it for this user, and might delete it.
 std::vector<std::string> NewFiles(storage::FileSystem& files, const iceberg::TableChange& change,

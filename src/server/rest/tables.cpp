@@ -13,6 +13,8 @@ namespace {
 
 using catalog::EntryKind;
 
+constexpr int kMaxCommitAttempts = 20;
+
 HttpResponse TableReply(const iceberg::TableMetadata& table) {
   return MetadataReply(table.metadata_location, ToJson(table));
 }
@@ -25,22 +27,25 @@ access::Object ObjectOf(const Call& call, const catalog::TableName& name, const 
   return {call.catalog->name(), name.schema, name.name, table.uuid};
 }
 
-bool Creates(const iceberg::TableChange& change) {
-  return std::ranges::any_of(change.requirements, [](const iceberg::TableRequirement& requirement) {
-    return std::holds_alternative<iceberg::AssertCreate>(requirement);
-  });
+/// Fails unless the user may create the table that the commit describes.
+void AuthorizeCreation(const Call& call, const catalog::TableCommit& commit) {
+  RequireCreate(call, commit.table);
+  const iceberg::TableMetadata table = Preview(nullptr, commit.change);
+  call.guard.RequireProperties(table.properties);
+  if (!call.staged.Take(table.uuid, call.guard.user(), table.location)) {
+    call.guard.RequireAdmin("choose a table's UUID or location; stage the table first");
+  }
 }
 
-/// The table as the commit would leave it, if the user may make the commit.
-iceberg::TableMetadata Authorize(const Call& call, catalog::TableCommit& commit) {
+/// Checks a commit against its table's current version, and ties it to that version. Returns the files that it adds.
+std::vector<std::string> Admit(const Call& call, catalog::TableCommit& commit) {
+  storage::FileSystem& files = *call.catalog->files();
   if (Creates(commit.change)) {
-    RequireCreate(call, commit.table);
-    iceberg::TableMetadata table = Preview(nullptr, commit.change);
-    call.guard.RequireProperties(table.properties);
-    if (!call.staged.Take(table.uuid, call.guard.user(), table.location)) {
-      call.guard.RequireAdmin("choose a table's UUID or location; stage the table first");
+    if (call.catalog->KindOf(commit.table)) {
+      Fail(ErrorKind::kCommitLostRace, "Requirement failed: '{}' already exists", commit.table.ToString());
     }
-    return table;
+    CheckSnapshots(nullptr, commit.change);
+    return NewFiles(files, commit.change, Preview(nullptr, commit.change));
   }
   const iceberg::TableMetadataPtr before = call.catalog->LoadTable(commit.table);
   const access::Object object = ObjectOf(call, commit.table, *before);
@@ -49,23 +54,43 @@ iceberg::TableMetadata Authorize(const Call& call, catalog::TableCommit& commit)
     call.guard.Require(access::Privilege::kSelect, object);
   }
   call.guard.RequireAny(object);
-  iceberg::TableMetadata after = Preview(before.get(), commit.change);
+  const iceberg::TableMetadata after = Preview(before.get(), commit.change);
   AuthorizeChange(call.guard, object, commit.change, *before, after);
-  commit.change.requirements.emplace_back(iceberg::AssertTableUuid{before->uuid});
-  return after;
+  CheckSnapshots(before.get(), commit.change);
+  commit.change.requirements.emplace_back(iceberg::AssertMetadataLocation{before->metadata_location});
+  return NewFiles(files, commit.change, after);
 }
 
-std::vector<iceberg::TableMetadataPtr> Commit(const Call& call, std::vector<catalog::TableCommit> commits) {
+/// A commit that only came second, while its own requirements still hold, is checked and tried again.
+std::vector<iceberg::TableMetadataPtr> CommitAdmitted(const Call& call,
+                                                      const std::vector<catalog::TableCommit>& asked) {
+  for (int attempt = 1;; ++attempt) {
+    std::vector<catalog::TableCommit> commits = asked;
+    std::vector<std::string> new_files;
+    for (catalog::TableCommit& commit : commits) {
+      std::ranges::move(Admit(call, commit), std::back_inserter(new_files));
+    }
+    try {
+      return call.catalog->Commit(commits, new_files);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::kCommitLostRace || attempt == kMaxCommitAttempts) {
+        throw;
+      }
+    }
+  }
+}
+
+std::vector<iceberg::TableMetadataPtr> Commit(const Call& call, const std::vector<catalog::TableCommit>& commits) {
   std::set<catalog::TableName> names;
-  std::vector<std::string> new_files;
-  for (catalog::TableCommit& commit : commits) {
+  for (const catalog::TableCommit& commit : commits) {
     if (!names.insert(commit.table).second) {
       Fail(ErrorKind::kInvalidArguments, "The commit names table '{}' twice", commit.table.ToString());
     }
-    const iceberg::TableMetadata after = Authorize(call, commit);
-    std::ranges::move(NewFiles(*call.catalog->files(), commit.change, after), std::back_inserter(new_files));
+    if (Creates(commit.change)) {
+      AuthorizeCreation(call, commit);
+    }
   }
-  std::vector<iceberg::TableMetadataPtr> tables = call.catalog->Commit(commits, new_files);
+  std::vector<iceberg::TableMetadataPtr> tables = CommitAdmitted(call, commits);
   for (size_t i = 0; i < commits.size(); ++i) {
     if (Creates(commits[i].change)) {
       call.guard.TakeOwnership(ObjectOf(call, commits[i].table, *tables[i]));
@@ -73,6 +98,49 @@ std::vector<iceberg::TableMetadataPtr> Commit(const Call& call, std::vector<cata
   }
   return tables;
 }
+
+/// Clients number a new table's fields as they like, some from 0, and expect the catalog to number them anew.
+class Renumbering {
+ public:
+  explicit Renumbering(const iceberg::Schema& given) {
+    std::vector<iceberg::Field> fields = given.fields();
+    int last_id = 0;
+    iceberg::AssignFreshIds(fields, last_id);
+    Pair(given.fields(), fields);
+    std::vector<int> identifiers = given.identifier_field_ids();
+    std::ranges::transform(identifiers, identifiers.begin(), [this](int id) { return NewId(id); });
+    schema_ = iceberg::Schema(std::move(fields), 0, std::move(identifiers));
+  }
+
+  const iceberg::Schema& schema() const { return schema_; }
+
+  /// Partition or sort fields, with their sources' new ids.
+  template <typename Part>
+  std::vector<Part> Rebind(std::vector<Part> parts) const {
+    for (Part& part : parts) {
+      part.source_id = NewId(part.source_id);
+    }
+    return parts;
+  }
+
+ private:
+  void Pair(std::span<const iceberg::Field> given, std::span<const iceberg::Field> fresh) {
+    for (size_t i = 0; i < given.size(); ++i) {
+      new_ids_[given[i].id] = fresh[i].id;
+      Pair(given[i].type.fields, fresh[i].type.fields);
+    }
+  }
+
+  int NewId(int id) const {
+    if (!new_ids_.contains(id)) {
+      Fail(ErrorKind::kInvalidArguments, "The schema has no field with id {}", id);
+    }
+    return new_ids_.at(id);
+  }
+
+  iceberg::Schema schema_;
+  std::map<int, int> new_ids_;
+};
 
 iceberg::TableChange CreationOf(const Call& call, const catalog::TableName& name) {
   const Json* location = Optional(call.body, "location");
@@ -89,12 +157,16 @@ iceberg::TableChange CreationOf(const Call& call, const catalog::TableName& name
          version.mapped());
   }
   properties.merge(table::DefaultProperties());
+  const Renumbering columns(iceberg::ParseSchema(call.body.at("schema").dump()));
+  const iceberg::PartitionSpec given_spec =
+      spec == nullptr ? iceberg::PartitionSpec() : iceberg::ParsePartitionSpec(spec->dump());
+  const iceberg::SortOrder given_order =
+      order == nullptr ? iceberg::SortOrder() : iceberg::ParseSortOrder(order->dump());
   return CreateTableChange(location == nullptr ? call.catalog->NewLocation(name)
                                                : call.catalog->files()->Normalize(location->get<std::string>()),
-                           iceberg::ParseSchema(call.body.at("schema").dump()),
-                           spec == nullptr ? iceberg::PartitionSpec() : iceberg::ParsePartitionSpec(spec->dump()),
-                           order == nullptr ? iceberg::SortOrder() : iceberg::ParseSortOrder(order->dump()),
-                           std::move(properties));
+                           columns.schema(),
+                           BuildPartitionSpec(nullptr, columns.schema(), columns.Rebind(given_spec.fields)),
+                           {.fields = columns.Rebind(given_order.fields)}, std::move(properties));
 }
 
 }  // namespace
@@ -132,12 +204,14 @@ HttpResponse CommitTable(const Call& call) { return TableReply(*Commit(call, {{c
 
 HttpResponse CommitTransaction(const Call& call) {
   std::vector<catalog::TableCommit> commits;
-  for (const Json& change : call.body.at("table-changes")) {
+  for (const Json& change : ArrayOf(call.body, "table-changes")) {
     commits.push_back({NameOf(change.at("identifier")), ChangeOf(change)});
   }
-  Commit(call, std::move(commits));
+  Commit(call, commits);
   return NoContent();
 }
+
+HttpResponse ReportMetrics(const Call& call) { return EntryExists(call, EntryKind::kTable); }
 
 HttpResponse DropTable(const Call& call) {
   call.guard.RequireControl(Existing(call, call.name, EntryKind::kTable));

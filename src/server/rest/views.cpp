@@ -15,8 +15,11 @@ iceberg::ViewDefinition DefinitionOf(const Json& version, iceberg::Schema schema
   if (const Json* catalog = Optional(version, "default-catalog")) {
     definition.default_catalog = catalog->get<std::string>();
   }
-  for (const Json& representation : version.at("representations")) {
+  for (const Json& representation : ArrayOf(version, "representations")) {
     definition.representations.push_back({representation.at("dialect"), representation.at("sql")});
+  }
+  if (definition.representations.empty()) {
+    Fail(ErrorKind::kInvalidArguments, "A view needs a text in at least one dialect");
   }
   return definition;
 }
@@ -41,7 +44,8 @@ iceberg::ViewMetadataPtr Find(const Call& call) {
 /// A view as a list of updates leaves it.
 class Revision {
  public:
-  explicit Revision(const iceberg::ViewMetadata& view) : definition(view.definition()), properties(view.properties) {
+  explicit Revision(const iceberg::ViewMetadata& view)
+      : definition(view.definition()), properties(view.properties), view_(view) {
     for (const iceberg::ViewVersion& version : view.versions) {
       versions_[version.id] = version.definition;
       schemas_[version.definition.schema.id()] = version.definition.schema;
@@ -67,7 +71,7 @@ class Revision {
       for (const Json& key : update.at("removals")) {
         properties.erase(key.get<std::string>());
       }
-    } else if (action != "upgrade-format-version" || update.at("format-version") != 1) {
+    } else if (!ChangesNothing(action, update)) {
       Fail(ErrorKind::kNotSupported, "The update '{}' is not supported on a view", action);
     }
   }
@@ -76,6 +80,12 @@ class Revision {
   iceberg::Properties properties;
 
  private:
+  bool ChangesNothing(std::string_view action, const Json& update) const {
+    return (action == "upgrade-format-version" && update.at("format-version") == 1) ||
+           (action == "assign-uuid" && update.at("uuid") == view_.uuid) ||
+           (action == "set-location" && update.at("location") == view_.location);
+  }
+
   template <typename T>
   static const T& Lookup(const std::map<int, T>& known, int id, std::string_view what) {
     if (!known.contains(id)) {
@@ -84,6 +94,7 @@ class Revision {
     return known.at(id);
   }
 
+  const iceberg::ViewMetadata& view_;
   std::map<int, iceberg::Schema> schemas_;
   std::map<int, iceberg::ViewDefinition> versions_;
 };
@@ -113,7 +124,7 @@ HttpResponse ReplaceView(const Call& call) {
     }
   }
   Revision revision(*view);
-  for (const Json& update : call.body.at("updates")) {
+  for (const Json& update : ArrayOf(call.body, "updates")) {
     revision.Apply(update);
   }
   return Write(call, call.name, std::move(revision.definition), std::move(revision.properties), true);

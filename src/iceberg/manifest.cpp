@@ -436,7 +436,15 @@ class Manifest::Decoded {
 
 std::shared_ptr<const Manifest> Manifest::Read(storage::FileSystem& files, const ManifestFile& file,
                                                const PartitionSpec& spec) {
-  return std::make_shared<const Manifest>(files.Read(file.path), file, spec);
+  auto manifest = std::make_shared<const Manifest>(files.Read(file.path), file, spec);
+  // A file that was cut between two blocks is sound Avro.
+  const int64_t found = std::ssize(manifest->entries());
+  if (found < file.live_files()) {
+    NamingFile("manifest", file.path, [&] {
+      FailCorrupt(fmt::format("it has {} entries, but should list {} files", found, file.live_files()));
+    });
+  }
+  return manifest;
 }
 
 Manifest::Manifest(std::string_view bytes, const ManifestFile& file, const PartitionSpec& spec) {

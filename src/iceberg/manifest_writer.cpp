@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "avro/container.h"
+#include "avro/name.h"
 #include "base/error.h"
 #include "iceberg/avro_fields.h"
 #include "iceberg/json_parts.h"
@@ -20,15 +20,6 @@ constexpr size_t kCompressionRatio = 4;
 
 /// The fewest bytes that hold every decimal of this precision.
 size_t DecimalSize(int precision) { return DecimalToBytes(kPowersOfTen[precision] - 1).size(); }
-
-/// Avro's names have only ASCII letters, digits and `_`, and start with no digit. Readers go by the field's id.
-std::string AvroName(std::string_view name) {
-  std::string result = name.empty() || (name[0] >= '0' && name[0] <= '9') ? "_" : "";
-  for (const unsigned char c : name) {
-    result += c == '_' || (c < 0x80 && std::isalnum(c) != 0) ? std::string(1, c) : fmt::format("_x{:X}", c);
-  }
-  return result;
-}
 
 std::string AvroType(const Field& field) {
   const Type& type = field.type;
@@ -70,7 +61,7 @@ std::string EntrySchema(std::span<const Field> partition_fields) {
   std::vector<std::string> partition;
   partition.reserve(partition_fields.size());
   for (const Field& field : partition_fields) {
-    std::string name = AvroName(field.name);
+    std::string name = avro::ToName(field.name);
     while (std::ranges::contains(names, name)) {
       name += '_';
     }

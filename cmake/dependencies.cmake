@@ -25,5 +25,12 @@ set(VARVE_DUCKDB_HEADERS
     <duckdb/function/scalar_function.hpp>
     <duckdb/function/aggregate_function.hpp>
     <duckdb/function/table_function.hpp>
+    <duckdb/common/vector/list_vector.hpp>
+    <duckdb/common/vector/struct_vector.hpp>
+    <duckdb/execution/expression_executor.hpp>
+    <duckdb/main/extension/extension_loader.hpp>
     <duckdb/parser/expression/list.hpp>
+    <duckdb/parser/query_node/select_node.hpp>
+    <duckdb/parser/statement/select_statement.hpp>
+    <duckdb/parser/tableref/table_function_ref.hpp>
     <duckdb/planner/expression/list.hpp>)

@@ -1,10 +1,14 @@
 set(VARVE_STANDARD_HEADERS
-    <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
-    <string> <string_view> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+    <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable> <deque> <expected> <filesystem>
+    <fstream> <functional> <future> <map> <memory> <mutex> <numeric> <optional> <random> <ranges> <set> <span> <string>
+    <string_view> <thread> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
 # NDEBUG must match the prebuilt DuckDB in every build type; our own checks do not depend on it.
 add_compile_definitions(NDEBUG)
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections -fpch-preprocess)
+# ./dev lint fails on any warning.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections)
+# Without this, ccache cannot reuse a precompiled header.
+add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 
 # Makes the library varve_<name> from src/<name>.
 #   USES        the layers that it may include; no other layer's headers are on its include path
@@ -14,10 +18,6 @@ function(varve_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "USES;PUBLIC;PRIVATE;PRECOMPILE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  if(NOT sources)
-    file(CONFIGURE OUTPUT ${name}_empty.cpp CONTENT "")
-    set(sources ${PROJECT_BINARY_DIR}/${name}_empty.cpp)
-  endif()
   add_library(varve_${name} STATIC ${sources})
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})

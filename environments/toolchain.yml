@@ -2,6 +2,9 @@
 channels:
   - conda-forge
 dependencies:
+  # Clang compiles Varve in little more than half of GCC's time. GCC's package brings the standard library.
+  - clang-22 ==22.1.5
+  - clang-tools ==22.1.0
   - gxx_linux-64 ==14.4.0
   - libgcc ==16.2.0
   - libstdcxx ==16.2.0

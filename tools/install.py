@@ -38,7 +38,6 @@ DEPENDENCIES = {
     "dbt": ["python.yml", "dbt.txt"],
     "trino": ["trino.yml"],
     "jars": ["jars.json"],
-    "clang": ["clang.yml"],
 }
 
 

@@ -5,19 +5,15 @@ import hashlib
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 ROOT = Path(__file__).resolve().parent.parent
 DEPS = Path(os.environ["VARVE_DEPS"])
 PASSED = DEPS / "tidy"
-SETTINGS = [ROOT / ".clang-tidy", ROOT / "environments/clang.yml", ROOT / "environments/toolchain.yml"]
+SETTINGS = [ROOT / ".clang-tidy", ROOT / "environments/toolchain.yml"]
 
 
 @functools.cache
@@ -34,49 +30,16 @@ def with_headers(source: Path) -> list[Path]:
     return files
 
 
-@dataclass(frozen=True)
-class Settings:
-    """How a source file is compiled."""
-
-    flags: tuple[str, ...]
-    precompiled: str | None
-
-    @classmethod
-    def of(cls, gcc_command: str) -> Self:
-        words = shlex.split(gcc_command)
-        flags = [word for word in words[1 : words.index("-o")] if word != "-fpch-preprocess"]
-        header = None
-        if "-include" in flags:
-            at = flags.index("-include")
-            header = flags[at + 1]
-            del flags[at : at + 2]
-        toolchain = DEPS / "toolchain"
-        flags += [f"--sysroot={toolchain}/x86_64-conda-linux-gnu/sysroot", f"--gcc-toolchain={toolchain}"]
-        return cls((*flags, "-Wno-pragma-system-header-outside-header"), header)
-
-    def prepare(self, folder: str) -> list[str]:
-        """All the flags for Clang, which cannot read GCC's precompiled header and so makes its own in `folder`."""
-        if not self.precompiled:
-            return [*self.flags]
-        output = f"{folder}/{hash(self)}.pch"
-        make = ["-x", "c++-header", self.precompiled, "-fpch-instantiate-templates", "-o", output]
-        subprocess.run([DEPS / "clang/bin/clang-22", *make, *self.flags], check=True)
-        return [*self.flags, "-include-pch", output]
-
-
-def record_of(source: Path, settings: Settings) -> Path:
-    """The file that says that these inputs passed. It is the same for any clone, wherever it is."""
-    digest = hashlib.sha256(" ".join(settings.flags).replace(str(ROOT), "").encode())
+def passes(source: Path, command: str) -> bool:
+    digest = hashlib.sha256(command.replace(str(ROOT), "").encode())
     for path in [*SETTINGS, *with_headers(source)]:
         digest.update(hashlib.sha256(path.read_bytes()).digest())
-    return PASSED / digest.hexdigest()
-
-
-def passes(source: Path, flags: list[str], record: Path) -> bool:
+    record = PASSED / digest.hexdigest()
+    if record.exists():
+        return True
     print(f"clang-tidy {source.relative_to(ROOT)}", file=sys.stderr, flush=True)
-    tidy = subprocess.run(
-        [DEPS / "clang/bin/clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True, check=False
-    )
+    program = DEPS / "toolchain/bin/clang-tidy"
+    tidy = subprocess.run([program, "--quiet", "-p", ROOT / "build", source], capture_output=True, text=True)
     if tidy.returncode != 0:
         print(tidy.stdout + tidy.stderr, flush=True)
         return False
@@ -86,18 +49,14 @@ def passes(source: Path, flags: list[str], record: Path) -> bool:
 
 def main(arguments: list[str]) -> int:
     entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-    settings = {Path(entry["file"]).resolve(): Settings.of(entry["command"]) for entry in entries}
+    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
     sources = [Path(argument).resolve() for argument in arguments]
     sources = sources or sorted([*ROOT.glob("src/**/*.cpp"), *ROOT.glob("tests/**/*.cpp"), *ROOT.glob("bench/*.cpp")])
-    records = {source: record_of(source, settings[source]) for source in sources}
-    due = [source for source in sources if not records[source].exists()]
     PASSED.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        flags = {each: pool.submit(each.prepare, folder) for each in {settings[source] for source in due}}
-        results = pool.map(lambda source: passes(source, flags[settings[source]].result(), records[source]), due)
-        failed = list(results).count(False)
-    print(f"clang-tidy: {len(sources) - failed} files passed, {failed} failed")
-    return 1 if failed else 0
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(passes, sources, [commands[source] for source in sources]))
+    print(f"clang-tidy: {results.count(True)} files passed, {results.count(False)} failed")
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

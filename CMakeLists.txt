@@ -20,16 +20,16 @@ varve_layer(avro USES base PRIVATE PkgConfig::deflate PkgConfig::zstd Snappy::sn
 varve_layer(iceberg USES storage avro PUBLIC roaring::roaring nlohmann_json::nlohmann_json
             PRIVATE PkgConfig::deflate simdjson::simdjson)
 varve_layer(parquet USES iceberg PRIVATE PkgConfig::deflate PkgConfig::zstd Snappy::snappy PkgConfig::xxhash)
-varve_layer(catalog COLD USES iceberg PRIVATE PkgConfig::sqlite)
-varve_layer(access COLD USES catalog PRIVATE PkgConfig::sodium)
+varve_layer(catalog USES iceberg PRIVATE PkgConfig::sqlite)
+varve_layer(access USES catalog PRIVATE PkgConfig::sodium)
 varve_layer(table USES catalog)
-varve_layer(sql COLD USES base PRIVATE PkgConfig::utf8proc)
-varve_layer(analyzer COLD USES sql table)
+varve_layer(sql USES base PRIVATE PkgConfig::utf8proc)
+varve_layer(analyzer USES sql table)
 varve_layer(engine USES analyzer parquet PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::deflate OpenSSL::Crypto
                     simdjson::simdjson)
-varve_layer(session COLD USES engine access)
-varve_layer(server COLD USES session PRIVATE OpenSSL::SSL)
+varve_layer(session USES engine access)
+varve_layer(server USES session PRIVATE OpenSSL::SSL)
 varve_layer(cli USES server PRIVATE PkgConfig::edit PkgConfig::utf8proc)
 
 add_executable(varve src/cli/main.cpp)

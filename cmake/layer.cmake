@@ -12,10 +12,9 @@ add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 
 # Makes the library varve_<name> from src/<name>.
 #   USES        the layers that it may include; no other layer's headers are on its include path
-#   COLD        no per-row or per-file work happens here, so it compiles at -O1, which is much quicker
 #   PRECOMPILE  headers to precompile besides the standard ones
 function(varve_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "USES;PUBLIC;PRIVATE;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE;PRECOMPILE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(varve_${name} STATIC ${sources})
@@ -31,8 +30,5 @@ function(varve_layer name)
     target_precompile_headers(varve_${name} PRIVATE ${VARVE_STANDARD_HEADERS} ${arg_PRECOMPILE})
   else()
     target_precompile_headers(varve_${name} REUSE_FROM varve_base)
-  endif()
-  if(arg_COLD)
-    target_compile_options(varve_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()

@@ -10,6 +10,7 @@ void AddScalarFunctions(FunctionList& list) {
   AddDateTimeText(list);
   AddStringFunctions(list);
   AddStringPatterns(list);
+  AddWordStems(list);
   AddMathFunctions(list);
   AddDistributions(list);
   AddRegexFunctions(list);

@@ -11,6 +11,7 @@ void AddDateTimeFunctions(FunctionList& list);
 void AddDateTimeText(FunctionList& list);
 void AddStringFunctions(FunctionList& list);
 void AddStringPatterns(FunctionList& list);
+void AddWordStems(FunctionList& list);
 void AddMathFunctions(FunctionList& list);
 void AddDistributions(FunctionList& list);
 void AddRegexFunctions(FunctionList& list);

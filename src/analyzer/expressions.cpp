@@ -6,6 +6,7 @@
 #include "analyzer/coercion.h"
 #include "analyzer/grouping.h"
 #include "analyzer/iceberg_types.h"
+#include "analyzer/json_calls.h"
 #include "analyzer/literals.h"
 #include "analyzer/overloads.h"
 #include "analyzer/plan_walk.h"
@@ -128,11 +129,7 @@ class NodeAnalyzer {
     return Quantify(node, values);
   }
 
-  ExpressionPtr operator()(const sql::JsonCall& /*node*/) const {
-    Fail(ErrorKind::kNotSupported, position_,
-         "JSON_EXISTS, JSON_VALUE, JSON_QUERY, JSON_OBJECT and JSON_ARRAY are not supported. Use json_extract, "
-         "json_extract_scalar or a cast to JSON");
-  }
+  ExpressionPtr operator()(const sql::JsonCall& node) const { return AnalyzeJsonCall(node, position_, site_); }
 
  private:
   static Type TargetOf(const sql::Cast& cast) {

@@ -8,6 +8,7 @@
 #include "base/number_text.h"
 #include "base/text.h"
 #include "engine/functions/code_points.h"
+#include "engine/functions/json/cast.h"
 #include "engine/functions/moments.h"
 #include "engine/value_text.h"
 
@@ -126,6 +127,9 @@ CastContext::CastContext(const StatementContext& statement, bool storing)
 Value CastValue(const Value& value, const Type& from, const Type& to, const CastContext& context) {
   if (value.is_null() || from == to) {
     return value;
+  }
+  if (from.kind == kJson || to.kind == kJson) {
+    return to.kind == kJson ? json::CastTo(value, from) : json::CastFrom(value.bytes(), to, context);
   }
   if (IsText(from)) {
     return IsText(to) ? CastBetweenTexts(value.bytes(), from, to, context.storing)

@@ -17,7 +17,9 @@ namespace varve::engine {
 inline bool IsInteger(const analyzer::Type& type) {
   return type.kind >= analyzer::TypeKind::kTinyint && type.kind <= analyzer::TypeKind::kBigint;
 }
-inline bool IsExact(const analyzer::Type& type) { return IsInteger(type) || type.kind == analyzer::TypeKind::kDecimal; }
+inline bool IsExact(const analyzer::Type& type) {
+  return engine::IsInteger(type) || type.kind == analyzer::TypeKind::kDecimal;
+}
 inline bool IsFloating(const analyzer::Type& type) {
   return type.kind == analyzer::TypeKind::kReal || type.kind == analyzer::TypeKind::kDouble;
 }

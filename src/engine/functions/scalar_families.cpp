@@ -20,6 +20,8 @@ void AddScalarFunctions(FunctionList& list) {
   AddUrlFunctions(list);
   AddIdentifierFunctions(list);
   AddTeradataFunctions(list);
+  AddJsonFunctions(list);
+  AddSqlJsonFunctions(list);
 }
 
 }  // namespace varve::engine

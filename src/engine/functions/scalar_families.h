@@ -21,5 +21,7 @@ void AddHashFunctions(FunctionList& list);
 void AddUrlFunctions(FunctionList& list);
 void AddIdentifierFunctions(FunctionList& list);
 void AddTeradataFunctions(FunctionList& list);
+void AddJsonFunctions(FunctionList& list);
+void AddSqlJsonFunctions(FunctionList& list);
 
 }  // namespace varve::engine

@@ -29,7 +29,8 @@ OPERATIONS = {
     MOMENT: [("({} - INTERVAL '12' HOUR)", MOMENT), ("date_trunc('day', {})", MOMENT)],
     ARRAY: [("({} || {})", ARRAY, ARRAY), ("filter({}, x -> x > 1)", ARRAY)],
     BOOLEAN: [
-        *[("({} AND {})", BOOLEAN, BOOLEAN), ("({} OR {})", BOOLEAN, BOOLEAN)] * 3,
+        *[("({} AND {})", BOOLEAN, BOOLEAN)] * 2,
+        *[("({} OR {})", BOOLEAN, BOOLEAN)] * 4,
         ("(NOT {})", BOOLEAN),
         ("({} LIKE 'a%')", VARCHAR),
         ("contains({}, {})", ARRAY, INTEGER),
@@ -113,7 +114,7 @@ class Scalars:
         return term(type, text, *(self.of(each, scope, depth) for each in types))
 
     def operator(self, type):
-        equalities = ["=", "=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"]
+        equalities = ["=", "<>", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"]
         return self.random.choice(equalities + ([] if type == MAP else COMPARISONS))
 
     def test(self, scope, depth):

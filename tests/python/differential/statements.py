@@ -206,7 +206,7 @@ class Statements(Scalars):
     def select(self, types):
         source = self.source()
         scope = self.scope(source.columns)
-        where = self.maybe(0.55, " WHERE ", lambda: self.of(BOOLEAN, scope, 2))
+        where = self.maybe(0.45, " WHERE ", lambda: self.of(BOOLEAN, scope, 2))
         group_by = NOTHING
         if self.chance(0.35):
             group_by, scope = self.grouping(scope, types)
@@ -241,7 +241,7 @@ class Statements(Scalars):
                 text = ", ".join(key.text for key in keys)
         aggregates = [self.aggregate(type, scope) for type in [*(types or []), BIGINT, self.type(), self.type()]]
         after = Scope(keys + aggregates, lambda type, _: self.subquery(type, Scope([])))
-        having = self.maybe(0.3, " HAVING ", lambda: self.of(BOOLEAN, after, 1))
+        having = self.maybe(0.2, " HAVING ", lambda: self.of(BOOLEAN, after, 1))
         return term(CLAUSE, f" GROUP BY {text}{{}}", having), after
 
     def assignments(self, scope):

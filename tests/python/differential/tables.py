@@ -30,7 +30,7 @@ COLUMNS = dict(zip("i b d f s ok day at list pairs".split(), TYPES, strict=True)
 TABLES = [("plain", "", 9), ("parted", "'s', 'month(day)'", 7), ("bucketed", "'bucket(i, 2)'", 12), ("nothing", "", 0)]
 
 
-def literal(random, type: Type, nulls=0.1):
+def literal(random, type: Type, nulls=0.04):
     spelling = SPELLINGS[type]
     return Term(type, f"CAST(NULL AS {spelling})" if random.random() < nulls else random.choice(VALUES[spelling]))
 
@@ -40,7 +40,7 @@ def definitions(random):
     columns = ", ".join(f"{name} {SPELLINGS[type]}" for name, type in COLUMNS.items())
     for name, partitioning, size in TABLES:
         yield f"CREATE TABLE {name} (id integer, {columns}) WITH (partitioning = ARRAY[{partitioning}])"
-        rows = [f"({id}, {', '.join(literal(random, type, 0.2).text for type in TYPES)})" for id in range(size)]
+        rows = [f"({id}, {', '.join(literal(random, type, 0.15).text for type in TYPES)})" for id in range(size)]
         if rows:
             yield f"INSERT INTO {name} VALUES {', '.join(rows[:4])}"
             yield f"INSERT INTO {name} VALUES {', '.join(rows[4:])}"

@@ -20,6 +20,7 @@ dependencies:
   - fmt ==12.2.0
   - libdeflate ==1.26
   - libedit ==3.1.20260512
+  - libiconv ==1.18
   - libsodium ==1.0.22
   # This build does without ICU, which would be loaded at every start.
   - libsqlite ==3.53.4 h0c1763c_0

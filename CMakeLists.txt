@@ -27,7 +27,7 @@ varve_layer(sql USES base PRIVATE PkgConfig::utf8proc)
 varve_layer(analyzer USES sql table)
 varve_layer(engine USES analyzer parquet PRECOMPILE ${VARVE_DUCKDB_HEADERS}
             PRIVATE duckdb PkgConfig::pcre2 PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::deflate OpenSSL::Crypto
-                    Iconv::Iconv simdjson::simdjson)
+                    ${ICONV_LIBRARY} simdjson::simdjson)
 varve_layer(session USES engine access)
 varve_layer(server USES session PRIVATE OpenSSL::SSL)
 varve_layer(cli USES server PRIVATE PkgConfig::edit PkgConfig::utf8proc)

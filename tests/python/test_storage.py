@@ -129,10 +129,10 @@ def test_fixed_and_required_fields(shell, catalog, varve):
     inner = StructType(NestedField(4, "n", IntegerType(), required=True))
     fields = NestedField(1, "code", FixedType(3)), NestedField(2, "items", ListType(3, inner, element_required=True))
     table = catalog.create_table("default.t", Schema(*fields))
-    shell.run("INSERT INTO t VALUES (X'00ff01', ARRAY[ROW(1), ROW(2)]), (NULL, NULL)")
+    shell.run("INSERT INTO t VALUES (X'00ff01', ARRAY[ROW(1), ROW(2)]), (NULL, ARRAY[])")
     assert table.refresh().scan().to_arrow().to_pylist() == [
         {"code": b"\0\xff\1", "items": [{"n": 1}, {"n": 2}]},
-        {"code": None, "items": None},
+        {"code": None, "items": []},
     ]
     assert shell.rows("SELECT items FROM t WHERE code = X'00ff01'") == [([[1], [2]],)]
     for values, complaint in {

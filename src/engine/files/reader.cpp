@@ -21,7 +21,10 @@ duckdb::unique_ptr<duckdb::TableRef> ReaderCall::ToTableRef() const {
   duckdb::vector<duckdb::FunctionArgument> arguments;
   arguments.emplace_back(duckdb::ConstantExpression::FromValue(duckdb::Value::LIST(std::move(files))));
   for (const auto& [name, value] : options) {
-    arguments.emplace_back(duckdb::Identifier(name), duckdb::ConstantExpression::FromValue(value));
+    // A table function takes an alias for the name of an option.
+    arguments.emplace_back(duckdb::ConstantExpression::FromValue(value))
+        .GetExpressionMutable()
+        ->SetAlias(duckdb::Identifier(name));
   }
   auto ref = duckdb::make_uniq<duckdb::TableFunctionRef>();
   ref->function = duckdb::make_uniq<duckdb::FunctionExpression>(duckdb::Identifier(function), std::move(arguments));

@@ -96,17 +96,10 @@ class PagePrinter : public Printer {
  private:
   static constexpr int64_t kPageRows = 10'000;
   static constexpr size_t kPageBytes = size_t{64} << 20;
-  /// Sixteen bytes, each as two digits and a space.
-  static constexpr size_t kHexLine = 48;
 
   std::string CellOf(const Batch& batch, size_t row, size_t column) const {
     std::string text;
     batch.AppendText(row, column, text);
-    if (fields_[column].kind == TypeKind::kVarbinary) {
-      for (size_t at = kHexLine - 1; at < text.size(); at += kHexLine) {
-        text[at] = '\n';
-      }
-    }
     std::string cell;
     for (const std::string_view line : SplitLines(text)) {
       cell.append(Printable(line)).push_back('\n');
@@ -319,7 +312,9 @@ class JsonPrinter final : public Printer {
         line += keys_[column];
         if (columns_[column].type.kind == TypeKind::kVarbinary && !batch.IsNull(row, column)) {
           line += '"';
+          const size_t start = line.size();
           batch.AppendText(row, column, line);
+          std::replace(line.begin() + start, line.end(), '\n', ' ');
           line += '"';
         } else {
           batch.AppendJson(row, column, line);

@@ -306,10 +306,10 @@ table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& ca
 }
 
 void Context::Commit() {
-  if (changes_ != nullptr) {
+  if (table::Transaction* const changes = std::exchange(changes_, nullptr)) {
     connection().ThrowIfCanceled();
     const auto created = created_.transform([&](const ObjectName& table) { return AccessObject(Load(table)); });
-    changes_->Commit();
+    changes->Commit();
     // An admin has every privilege without owning.
     if (created && guard_.user() != access::kAdmin) {
       guard_.TakeOwnership(*created);

@@ -104,6 +104,41 @@ table::TableDefinition DefinitionOf(Context& context, const sql::CreateTable& st
   return definition;
 }
 
+/// Returns how many rows it stored.
+int64_t CreateTable(Context& context, const sql::CreateTable& statement) {
+  const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
+  if (!ShouldCreate(context, object, EntryKind::kTable, statement.on_existing, statement.name.position())) {
+    return 0;
+  }
+  table::TableDefinition definition = DefinitionOf(context, statement);
+  analyzer::Query query;
+  if (statement.query) {
+    query = analyzer::AnalyzeStoredQuery(*statement.query, statement.column_aliases, context);
+    for (size_t i = 0; i < query.names.size(); ++i) {
+      AddColumn(definition, {.name = Lower(query.names[i]), .type = StoredType(query.relation->columns[i].type)},
+                statement.query->position);
+    }
+  }
+  table::Transaction& changes = context.Changes(object.catalog);
+  const bool replace = statement.on_existing == OnExisting::kReplace;
+  if (!changes.Find(object.name)) {
+    context.Own(object);
+  }
+  int64_t rows = 0;
+  if (statement.query && statement.with_data) {
+    // Replacing a table with what was read from it must not lose what others commit meanwhile.
+    if (context.HasRead(object)) {
+      changes.DependOn(table::Head(changes.Load(object.name)), {.rows = iceberg::Predicate::True()});
+    }
+    auto target = std::make_shared<const table::TableVersion>(BeginTable(changes, object.name, definition, replace));
+    rows = engine::ApplyChange(context.connection(), changes, StoreQuery(query, std::move(target)));
+  } else {
+    table::CreateTable(changes, object.name, definition, replace);
+  }
+  context.Commit();
+  return rows;
+}
+
 void DropCatalog(Context& context, const sql::Drop& statement) {
   context.guard().RequireAdmin("drop a catalog");
   const std::string name = statement.name.ToString();
@@ -211,36 +246,16 @@ Result Run(Context& context, const sql::CreateSchema& statement) {
 }
 
 Result Run(Context& context, const sql::CreateTable& statement) {
-  Result result{.update_type = "CREATE TABLE", .update_count = statement.query ? std::optional(0) : std::nullopt};
-  const ObjectName object = context.NameObject(statement.name, Intent::kCreate);
-  if (!ShouldCreate(context, object, EntryKind::kTable, statement.on_existing, statement.name.position())) {
-    return result;
-  }
-  table::TableDefinition definition = DefinitionOf(context, statement);
-  analyzer::Query query;
-  if (statement.query) {
-    query = analyzer::AnalyzeStoredQuery(*statement.query, statement.column_aliases, context);
-    for (size_t i = 0; i < query.names.size(); ++i) {
-      AddColumn(definition, {.name = Lower(query.names[i]), .type = StoredType(query.relation->columns[i].type)},
-                statement.query->position);
+  int64_t rows = 0;
+  try {
+    rows = CreateTable(context, statement);
+  } catch (const Error& error) {
+    // Another writer may have made it since this statement looked.
+    if (error.kind() != ErrorKind::kTableAlreadyExists || statement.on_existing != OnExisting::kIgnore) {
+      throw;
     }
   }
-  table::Transaction& changes = context.Changes(object.catalog);
-  const bool replace = statement.on_existing == OnExisting::kReplace;
-  if (!changes.Find(object.name)) {
-    context.Own(object);
-  }
-  if (statement.query && statement.with_data) {
-    // Replacing a table with what was read from it must not lose what others commit meanwhile.
-    if (context.HasRead(object)) {
-      changes.DependOn(table::Head(changes.Load(object.name)), {.rows = iceberg::Predicate::True()});
-    }
-    auto target = std::make_shared<const table::TableVersion>(BeginTable(changes, object.name, definition, replace));
-    result.update_count = engine::ApplyChange(context.connection(), changes, StoreQuery(query, std::move(target)));
-  } else {
-    table::CreateTable(changes, object.name, definition, replace);
-  }
-  return result;
+  return {.update_type = "CREATE TABLE", .update_count = statement.query ? std::optional(rows) : std::nullopt};
 }
 
 Result Run(Context& context, const sql::CreateView& statement) {

@@ -5,11 +5,13 @@
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
+#include "analyzer/plan_walk.h"
 #include "engine/batch_state.h"
 #include "engine/engine.h"
 #include "engine/errors.h"
 #include "engine/explain.h"
 #include "engine/lower/relations.h"
+#include "engine/lower/row_scan.h"
 #include "engine/state.h"
 #include "engine/types.h"
 
@@ -93,6 +95,18 @@ class SourceStream final : public RowStream {
   std::shared_ptr<const std::vector<analyzer::Type>> types_;
   size_t next_ = 0;
 };
+
+/// The row of a SELECT of constants without FROM, or null for any other relation.
+std::shared_ptr<const analyzer::RowSource> ConstantRow(Connection::State& connection,
+                                                       const analyzer::Relation& relation) {
+  const auto* project = std::get_if<analyzer::Project>(&relation.node);
+  const auto* values = project == nullptr ? nullptr : std::get_if<analyzer::Values>(&project->input->node);
+  const auto is_constant = [](const analyzer::ExpressionPtr& expression) { return IsConstant(*expression); };
+  if (values == nullptr || values->rows.size() != 1 || !std::ranges::all_of(project->expressions, is_constant)) {
+    return nullptr;
+  }
+  return ConstantRows(relation.columns, 1, ExpressionLowering(connection).LowerEach(project->expressions));
+}
 
 }  // namespace
 
@@ -217,6 +231,9 @@ std::unique_ptr<RowStream> Connection::Run(const analyzer::Relation& relation) {
   }
   if (const auto* scan = std::get_if<analyzer::RowScan>(&relation.node)) {
     return std::make_unique<SourceStream>(scan->source, std::move(types));
+  }
+  if (auto row = Translating([&] { return ConstantRow(*state_, relation); })) {
+    return std::make_unique<SourceStream>(std::move(row), std::move(types));
   }
   auto result = state_->Submit(ToStatement(state_->Lower(relation)));
   if (result->HasError()) {

@@ -31,8 +31,8 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
   config.options.temporary_directory = options.spill_directory;
   config.options.use_temporary_directory = !options.spill_directory.empty();
   config.options.maximum_memory = options.memory_limit - CacheCapacity(options);
-  for (const char* setting :
-       {"autoinstall_known_extensions", "autoload_known_extensions", "enable_external_file_cache"}) {
+  for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions", "allow_persistent_secrets",
+                              "enable_external_file_cache"}) {
     config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
   }
   config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(kMaxTreeDepth));

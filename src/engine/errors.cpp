@@ -82,6 +82,9 @@ Error ToError(const duckdb::ErrorData& error) {
         return {ErrorKind::kSubqueryMultipleRows, "Scalar sub-query has returned multiple rows"};
       }
       return {ErrorKind::kGenericUserError, WithoutAdvice(message)};
+    case ExceptionType::MISSING_EXTENSION:
+    case ExceptionType::AUTOLOAD:
+      return {ErrorKind::kNotSupported, "Only files on this machine can be read and written"};
     case ExceptionType::NOT_IMPLEMENTED:
       return {ErrorKind::kNotSupported, "This query is not supported: " + WithoutAdvice(message)};
     default:

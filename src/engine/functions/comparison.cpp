@@ -145,24 +145,47 @@ bool CanRepeat(const Term& term) { return term.constant() != nullptr || !term.ex
 
 bool MayBeNan(const Term& term) { return term.constant() == nullptr || IsNan(*term.constant()); }
 
+Kernel FloatingKernel(Comparison comparison) {
+  switch (comparison) {
+    case Comparison::kEqual:
+      return Kernel([](double a, double b) { return a == b; });
+    case Comparison::kNotEqual:
+      return Kernel([](double a, double b) { return a != b; });
+    case Comparison::kGreater:
+      return Kernel([](double a, double b) { return a > b; });
+    default:
+      return Kernel([](double a, double b) { return a >= b; });
+  }
+}
+
 /// DuckDB puts NaN above infinity and equal to itself. So its answer is right unless the side that is claimed to be the
-/// greater one is NaN, and a second plain comparison, which can reach the scan too, rules that out.
-Term CompareFloating(Builder& builder, Comparison comparison, Term left, Term right) {
-  const bool right_is_greater = comparison == Comparison::kLess || comparison == Comparison::kLessOrEqual;
-  const Term& greater = right_is_greater ? right : left;
-  const Term& other = right_is_greater ? left : right;
-  if (!MayBeNan(greater) || (!IsOrdering(comparison) && !MayBeNan(other))) {
+/// greater one is NaN.
+Term CompareFloating(Builder& builder, Comparison comparison, Term left, Term right, bool null_is_false) {
+  if (comparison == Comparison::kLess || comparison == Comparison::kLessOrEqual) {
+    const Comparison mirrored = comparison == Comparison::kLess ? Comparison::kGreater : Comparison::kGreaterOrEqual;
+    return CompareFloating(builder, mirrored, std::move(right), std::move(left), null_is_false);
+  }
+  if (!MayBeNan(left) || (!IsOrdering(comparison) && !MayBeNan(right))) {
     return Native(builder, comparison, std::move(left), std::move(right));
   }
-  if (!CanRepeat(left) || !CanRepeat(right) || comparison == Comparison::kNotEqual) {
-    return ByKernel(builder, comparison, std::move(left), std::move(right));
+  const Type type = left.type();
+  if (!MayBeNan(right) && !right.constant()->is_null() && CanRepeat(left)) {
+    // Two plain comparisons, both of which can reach the scan.
+    Term is_number = Native(builder, Comparison::kLessOrEqual, left, {type, std::numeric_limits<double>::infinity()});
+    return builder.And(TermsOf(Native(builder, comparison, std::move(left), std::move(right)), std::move(is_number)));
   }
-  Term infinity(left.type(), Value(std::numeric_limits<double>::infinity()));
-  Term guard = Native(builder, Comparison::kLessOrEqual, greater, std::move(infinity));
-  if (other.constant() == nullptr || other.constant()->is_null()) {
-    guard = builder.Or(TermsOf(std::move(guard), builder.IsNull(other)));
+  if (null_is_false && comparison != Comparison::kNotEqual) {
+    // Still a comparison, as a join needs.
+    static const Kernel unless_nan([](double x) { return std::isnan(x) ? std::nullopt : std::optional(x); });
+    Term number = builder.Apply("unless_nan", unless_nan.NeverFails(), type, TermsOf(std::move(left)));
+    return Native(builder, comparison, std::move(number), std::move(right));
   }
-  return builder.And(TermsOf(Native(builder, comparison, std::move(left), std::move(right)), std::move(guard)));
+  const std::string_view name = comparison == Comparison::kEqual      ? "equal"
+                                : comparison == Comparison::kNotEqual ? "not_equal"
+                                : comparison == Comparison::kGreater  ? "greater"
+                                                                      : "greater_or_equal";
+  return builder.Apply(name, FloatingKernel(comparison).NeverFails(), kBoolean,
+                       TermsOf(std::move(left), std::move(right)));
 }
 
 template <bool kGreatest>
@@ -305,12 +328,15 @@ Term Builder::Compare(Comparison comparison, Term left, Term right) {
     return ByKernel(*this, comparison, std::move(left), std::move(right));
   }
   if (comparison != Comparison::kDistinct && IsFloating(left.type())) {
-    return CompareFloating(*this, comparison, std::move(left), std::move(right));
+    return CompareFloating(*this, comparison, std::move(left), std::move(right), false);
   }
   return Native(*this, comparison, std::move(left), std::move(right));
 }
 
 Term CompareToFilter(Builder& builder, Comparison comparison, Term left, Term right) {
+  if (comparison != Comparison::kDistinct && IsFloating(left.type())) {
+    return CompareFloating(builder, comparison, std::move(left), std::move(right), true);
+  }
   if (comparison != Comparison::kEqual || !IsNested(left.type()) || !CanRepeat(left) || !CanRepeat(right)) {
     return builder.Compare(comparison, std::move(left), std::move(right));
   }

@@ -5,6 +5,7 @@
 #include <duckdb/planner/expression/list.hpp>
 #include <duckdb/planner/expression_iterator.hpp>
 
+#include "analyzer/type_rules.h"
 #include "engine/errors.h"
 #include "engine/functions/bound.h"
 #include "engine/functions/kernel_call.h"
@@ -130,8 +131,13 @@ Term Builder::Builtin(std::string_view name, const Type& result, Terms arguments
   Bound call;
   client.RunFunctionInTransaction([&] {
     const bool is_operator = std::isalpha(static_cast<unsigned char>(name.front())) == 0;
-    call = duckdb::FunctionBinder(client).BindScalarFunction(duckdb::Identifier::DefaultSchema(),
-                                                             duckdb::Identifier(name), std::move(children), is_operator);
+    call = duckdb::FunctionBinder(client).BindScalarFunction(
+        duckdb::Identifier::DefaultSchema(), duckdb::Identifier(name), std::move(children), is_operator);
+    if (is_operator && !analyzer::IsInteger(result) && call->GetExpressionClass() == ExpressionClass::BOUND_FUNCTION) {
+      // DuckDB fears that all arithmetic may overflow, and so does not move the filters that use it.
+      call->Cast<duckdb::BoundFunctionExpression>().FunctionMutable().SetErrorMode(
+          duckdb::FunctionErrors::CANNOT_ERROR);
+    }
     call = duckdb::BoundCastExpression::AddCastToType(client, std::move(call), ToLogicalType(result));
   });
   return Folded(client, result, std::move(call));

@@ -2,11 +2,13 @@
 
 #include <duckdb/parser/expression/list.hpp>
 
+#include "analyzer/overloads.h"
 #include "base/datetime.h"
 #include "base/error.h"
 #include "engine/functions/aggregate_call.h"
 #include "engine/functions/collections.h"
 #include "engine/functions/comparison.h"
+#include "engine/functions/moments.h"
 #include "engine/lower/accumulation.h"
 
 namespace varve::engine {
@@ -64,8 +66,6 @@ class Call : public AggregateInvocation {
     return parsed;
   }
 
-  Parsed Filter() { return call_.filter ? expressions_.Embed(expressions_.LowerCondition(*call_.filter)) : nullptr; }
-
   ExpressionLowering& expressions_;
   const analyzer::AggregateCall& call_;
 };
@@ -75,14 +75,15 @@ class GroupedCall final : public Call {
   using Call::Call;
 
   Term Over(std::string_view function, const Type& type, Terms inputs) override {
+    Parsed filter = call_.filter ? expressions_.Embed(expressions_.LowerCondition(*call_.filter)) : nullptr;
     auto order = duckdb::make_uniq<duckdb::OrderModifier>();
     if (function == "list" || function == "any_value" || function == kAccumulateFunction ||
         function.starts_with("arg_")) {
       order->orders = LowerSortKeys(expressions_, call_.order);
     }
-    return expressions_.Input(
-        type, duckdb::make_uniq<duckdb::FunctionExpression>(
-                  duckdb::Identifier(function), EmbedInputs(std::move(inputs)), Filter(), std::move(order), distinct));
+    return expressions_.Input(type, duckdb::make_uniq<duckdb::FunctionExpression>(
+                                        duckdb::Identifier(function), EmbedInputs(std::move(inputs)), std::move(filter),
+                                        std::move(order), distinct));
   }
 };
 
@@ -109,35 +110,27 @@ Value CheckedOffset(const Value* offset) {
   return *offset;
 }
 
-/// A date, time or timestamp as picoseconds, or an interval of days and seconds.
+const Type kPicoseconds = Type::Decimal(kMaxDecimalPrecision, 0);
+
+/// A date, time or timestamp, since the epoch.
 Term InPicoseconds(Builder& builder, Term term) {
   static const Kernel picoseconds([](const CallSite& site) {
-    const Type& type = site.arguments[0];
-    const Int128 unit = type.kind == TypeKind::kDate                ? Int128{kPicosPerSecond} * kSecondsPerDay
-                        : type.kind == TypeKind::kIntervalDaySecond ? kPicosPerMilli
-                                                                    : kPicosPerMicro;
-    return [unit, wide = type.IsWide()](Int128 value) { return wide ? value >> 16 : value * unit; };
+    return [codec = MomentCodec(site.arguments[0])](Int128 value) {
+      const Moment moment = codec.Unpack(value);
+      return (Int128{moment.seconds} * kPicosPerSecond) + moment.picos;
+    };
   });
-  return builder.Apply("picoseconds", picoseconds.NeverFails(), Type::Decimal(kMaxDecimalPrecision, 0),
-                       TermsOf(std::move(term)));
-}
-
-/// A date or timestamp as one that DuckDB can add months to.
-Term AsPlainTimestamp(Builder& builder, Term term) {
-  if (term.type().IsWide() || term.type().kind == TypeKind::kTime) {
-    Fail(ErrorKind::kNotSupported, "A RANGE frame of months is not supported on {}", term.type().ToString());
-  }
-  if (term.type().kind != TypeKind::kTimestampWithZone) {
-    return term;
-  }
-  static const Kernel same([](int64_t micros) { return micros; });
-  return builder.Apply("in_utc", same.NeverFails(), Type::Timestamp(6), TermsOf(std::move(term)));
+  return builder.Apply("picoseconds", picoseconds.NeverFails(), kPicoseconds, TermsOf(std::move(term)));
 }
 
 class WindowedCall final : public Call {
  public:
   WindowedCall(ExpressionLowering& expressions, const analyzer::WindowCall& window, const Type& type)
-      : Call(expressions, window.aggregate, type), window_(window) {}
+      : Call(expressions, window.aggregate, type), window_(window) {
+    if (distinct || call_.filter || !call_.order.empty()) {
+      Fail(ErrorKind::kNotSupported, "DISTINCT, FILTER and ORDER BY are not supported in a window function's call");
+    }
+  }
 
   Term Over(std::string_view function, const Type& type, Terms inputs) override {
     auto window = duckdb::make_uniq<duckdb::WindowExpression>("", "", std::string(function));
@@ -148,56 +141,56 @@ class WindowedCall final : public Call {
       window->PartitionsMutable().push_back(expressions_.Embed(GroupingKey(*this, expressions_.Lower(*key))));
     }
     window->OrderByMutable() = Order();
-    window->ArgOrdersMutable() = LowerSortKeys(expressions_, call_.order);
-    window->FilterMutable() = Filter();
     window->DistinctMutable() = distinct;
     window->HasIgnoreNullsMutable() = window->IgnoreNullsMutable() = window_.ignore_nulls;
     const WindowFrame& frame = window_.frame;
     window->WindowStartMutable() = BoundaryOf(frame.unit, frame.start);
     window->WindowEndMutable() = BoundaryOf(frame.unit, frame.end);
-    window->StartExprMutable() = Offset(frame.start_offset);
-    window->EndExprMutable() = Offset(frame.end_offset);
+    window->StartExprMutable() = Offset(frame.start_offset, frame.start);
+    window->EndExprMutable() = Offset(frame.end_offset, frame.end);
     return expressions_.Input(type, std::move(window));
   }
 
  private:
-  bool HasOffsetOf(TypeKind kind) const {
-    const auto is_of_kind = [kind](const analyzer::ExpressionPtr& offset) {
-      return offset && offset->type.kind == kind;
-    };
-    return is_of_kind(window_.frame.start_offset) || is_of_kind(window_.frame.end_offset);
+  /// Whether the frame reaches a span of time from each row. DuckDB then sees the keys and the spans as picoseconds.
+  bool SpansTime() const {
+    const WindowFrame& frame = window_.frame;
+    return frame.unit == WindowFrame::Unit::kRange && (frame.start_offset || frame.end_offset) &&
+           IsMoment(window_.order[0].expression->type);
   }
 
+  Term Picoseconds(const analyzer::ExpressionPtr& moment) { return InPicoseconds(*this, expressions_.Lower(*moment)); }
+
   duckdb::vector<duckdb::OrderByNode> Order() {
-    const bool by_months = HasOffsetOf(TypeKind::kIntervalYearMonth);
-    if ((!by_months && !HasOffsetOf(TypeKind::kIntervalDaySecond)) || SortsByInterval()) {
+    if (!SpansTime()) {
       return LowerSortKeys(expressions_, window_.order);
     }
-    Term key = (by_months ? AsPlainTimestamp : InPicoseconds)(*this, expressions_.Lower(*window_.order[0].expression));
     duckdb::vector<duckdb::OrderByNode> order;
-    order.push_back(OrderBy(window_.order[0], expressions_.Embed(std::move(key))));
+    order.push_back(OrderBy(window_.order[0], expressions_.Embed(Picoseconds(window_.order[0].expression))));
     return order;
   }
 
-  bool SortsByInterval() const {
-    const TypeKind kind = window_.order[0].expression->type.kind;
-    return kind == TypeKind::kIntervalYearMonth || kind == TypeKind::kIntervalDaySecond;
-  }
-
-  Parsed Offset(const analyzer::ExpressionPtr& expression) {
+  Parsed Offset(const analyzer::ExpressionPtr& expression, WindowFrame::Bound bound) {
     if (expression == nullptr) {
       return nullptr;
     }
     static const Kernel checked([](const Value* offset) { return CheckedOffset(offset); });
     Term offset = Apply("offset", checked, expression->type, TermsOf(expressions_.Lower(*expression)));
-    const bool in_months = expression->type.kind == TypeKind::kIntervalYearMonth;
-    if ((!in_months && expression->type.kind != TypeKind::kIntervalDaySecond) || SortsByInterval()) {
+    if (!SpansTime()) {
       return expressions_.Embed(std::move(offset));
     }
-    if (HasOffsetOf(TypeKind::kIntervalYearMonth)) {
-      return ParsedCall(in_months ? "to_months" : "to_milliseconds", expressions_.Embed(std::move(offset)));
-    }
-    return expressions_.Embed(InPicoseconds(*this, std::move(offset)));
+    static const Kernel span([](int64_t /*checked*/, Int128 earlier, Int128 later) {
+      if (later < earlier) {
+        Fail(ErrorKind::kNotSupported, "A RANGE frame over times of day cannot pass midnight");
+      }
+      return later - earlier;
+    });
+    const analyzer::ExpressionPtr& key = window_.order[0].expression;
+    const bool backwards = (bound == WindowFrame::Bound::kPreceding) != window_.order[0].descending;
+    const analyzer::ExpressionPtr edge =
+        analyzer::BindCall(Functions(), backwards ? "$subtract" : "$add", {key, expression}, {});
+    Terms terms = TermsOf(std::move(offset), Picoseconds(backwards ? edge : key), Picoseconds(backwards ? key : edge));
+    return expressions_.Embed(Apply("span", span, kPicoseconds, std::move(terms)));
   }
 
   const analyzer::WindowCall& window_;

@@ -20,14 +20,37 @@ std::string WithoutAdvice(std::string_view message) {
   for (const std::string_view advice : {"\n\n", "\nPossible", "\nTry ", " Try "}) {
     end = std::min(end, message.find(advice));
   }
-  std::string result(Trim(message.substr(0, end)));
+  return std::string(Trim(message.substr(0, end)));
+}
 
-  constexpr std::string_view kFileLabel = "  file = ";
-  if (const size_t label = message.find(kFileLabel, end); label != std::string_view::npos) {
-    const std::string_view rest = message.substr(label + kFileLabel.size());
-    return fmt::format("Cannot read '{}': {}", rest.substr(0, rest.find('\n')), result);
+/// What follows the last `label`, up to the next of `ends`. Text that a message quotes from a file comes first in it.
+std::string_view After(std::string_view message, std::string_view label, std::string_view ends = "\n") {
+  const size_t at = message.rfind(label);
+  const std::string_view rest = at == std::string_view::npos ? "" : message.substr(at + label.size());
+  return rest.substr(0, rest.find_first_of(ends));
+}
+
+constexpr std::string_view kCsvFileLabel = "\n  file = ";
+
+/// The CSV reader gives the cause and the place only as text.
+std::string DescribeCsvFault(std::string_view message) {
+  const std::string_view file = After(message, kCsvFileLabel);
+  const std::string_view line = After(message.substr(0, message.find('\n')), "CSV Error on Line: ");
+  const std::string place = line.empty() ? fmt::format("'{}'", file) : fmt::format("Line {} of '{}'", line, file);
+  if (const std::string_view width = After(message, "\nExpected Number of Columns: ", " "); !width.empty()) {
+    const std::string_view found = After(message, " Found: ");
+    return fmt::format("{} has {} cell{} where the table has {}", place, found, found == "1" ? "" : "s", width);
   }
-  return result;
+  if (message.contains("Invalid unicode")) {
+    return place + " is not in the file's encoding. Save it as UTF-8, or set encoding";
+  }
+  if (message.contains("Maximum line size")) {
+    return place + " is longer than the limit of 16 MiB";
+  }
+  if (message.contains("unterminated quote")) {
+    return place + " has a quote that is not closed, or text after a closing quote";
+  }
+  return place + " mixes kinds of line end, or has a stray quote";
 }
 
 /// Trino's message for DuckDB's "Overflow in addition of INT32 (1 + 2)!".
@@ -81,7 +104,8 @@ Error ToError(const duckdb::ErrorData& error) {
       if (message.starts_with("More than one row returned by a subquery")) {
         return {ErrorKind::kSubqueryMultipleRows, "Scalar sub-query has returned multiple rows"};
       }
-      return {ErrorKind::kGenericUserError, WithoutAdvice(message)};
+      return {ErrorKind::kGenericUserError,
+              message.contains(kCsvFileLabel) ? DescribeCsvFault(message) : WithoutAdvice(message)};
     case ExceptionType::MISSING_EXTENSION:
     case ExceptionType::AUTOLOAD:
       return {ErrorKind::kNotSupported, "Only files on this machine can be read and written"};

@@ -127,7 +127,7 @@ def test_jdbc(server, explicit_prepare):
     assert output_of(*JAVA, "-cp", DEPS / "jars/trino-jdbc.jar", CLIENTS / "JdbcCheck.java", url).splitlines() == [
         "inserted 2",
         "updated 1",
-        "described price decimal(6, 2)",
+        "described price decimal(6,2)",
         "parameters 1",
         "rows [[2, it's 2, 9.00, 2024-02-29]]",
         "error 47",

@@ -122,7 +122,7 @@ std::shared_ptr<const Cells> OpenCells(Connection::State& connection, const std:
                  {{"auto_detect", duckdb::Value::BOOLEAN(false)},
                   {"hive_partitioning", duckdb::Value::BOOLEAN(false)},
                   {"columns", duckdb::Value::STRUCT(std::move(types))},
-                  {"delim", duckdb::Value(std::string(1, layout.delimiter))},
+                  {"delim", duckdb::Value(layout.delimiter + std::string(layout.spaced ? " " : ""))},
                   {"quote", duckdb::Value("\"")},
                   {"escape", duckdb::Value("\"")},
                   {"header", duckdb::Value::BOOLEAN(header)},

@@ -18,6 +18,10 @@ struct Record {
   std::vector<std::string> cells{1};
   size_t quoted_cells = 0;
 
+  bool IsSpaced() const {
+    return std::all_of(cells.begin() + 1, cells.end(), [](const std::string& cell) { return cell.starts_with(' '); });
+  }
+
   size_t Filled() const {
     return std::ranges::count_if(cells, [](const std::string& cell) { return !Trim(cell).empty(); });
   }
@@ -132,6 +136,7 @@ CsvLayout DetectLayout(const std::string& path, std::string_view start, bool who
   layout.quotes_everything = std::ranges::all_of(std::span(records).subspan(first), [](const Record& record) {
     return record.Filled() == 0 || record.quoted_cells == record.cells.size();
   });
+  layout.spaced = width > 1 && std::ranges::all_of(std::span(records).subspan(first), &Record::IsSpaced);
   return layout;
 }
 

@@ -11,6 +11,8 @@ namespace varve::engine {
 /// Where a CSV file's table is, and how its cells are set apart.
 struct CsvLayout {
   char delimiter = ',';
+  /// Whether a space follows every delimiter, and so is no part of the cells.
+  bool spaced = false;
   /// The records above the table's first: titles and empty rows.
   size_t skipped = 0;
   /// The cells of the table's first record, which is normally its header.

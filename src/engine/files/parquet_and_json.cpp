@@ -120,12 +120,14 @@ std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connectio
   call.paths = FindFiles(connection.state(), request.paths);
   // Otherwise the first file's columns and types would be forced on the rest.
   call.options = {{"union_by_name", duckdb::Value::BOOLEAN(true)}};
+  // Otherwise a folder named like `day=2024-05` would replace the values of the column `day`.
+  call.options.emplace_back("hive_partitioning", duckdb::Value::BOOLEAN(false));
   if (json) {
     // Types come from every row, so that none is rounded to fit, and dates only from the one unambiguous spelling.
     call.options.insert(call.options.end(), {{"sample_size", duckdb::Value::BIGINT(-1)},
                                              {"maximum_sample_files", duckdb::Value::BIGINT(-1)},
                                              {"dateformat", duckdb::Value("iso")},
-                                             {"timestampformat", duckdb::Value("iso")}});
+                                             {"timestampformat", duckdb::Value("%Y-%m-%d %H:%M:%S.%f")}});
   }
   const duckdb::unique_ptr<duckdb::QueryResult> described = Describe(connection.state(), call);
 

@@ -75,6 +75,7 @@ std::vector<Row> Schemas(const Context& context, const Catalogs& catalogs) {
     for (const std::string& schema : VisibleSchemas(context.guard(), context.OpenCatalog(catalog))) {
       rows.push_back({schema, catalog});
     }
+    rows.push_back({std::string(kInformationSchema), catalog});
   }
   return rows;
 }

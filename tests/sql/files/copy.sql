@@ -43,3 +43,8 @@ COPY (SELECT 1) TO '${dir}/nowhere/t.csv';
 SELECT id, tags, size.w, day, extra FROM read_json('${data}/files/rows.json') ORDER BY id;
 --> 1.0 | [a] | 2 | 01-02-2024 | NULL
 --> 2.5 | NULL | NULL | NULL | true
+
+-- A partition's folder does not stand in for the column of its name.
+CREATE TABLE parted WITH (partitioning = ARRAY['s'], location = '${dir}/parted') AS SELECT 'null' AS s;
+SELECT s IS NULL, s FROM read_parquet('${dir}/parted/**/*.parquet');
+--> false | null

@@ -9,11 +9,12 @@ SELECT id, name, price, sold, zip, count(*)
 FROM (
   SELECT id, name, price, sold, zip FROM read_csv('${data}/files/semicolons.csv')
   UNION ALL SELECT id, name, price, sold, zip FROM read_csv('${data}/files/title_and_tabs.csv')
+  UNION ALL SELECT id, name, price, sold, zip FROM read_csv('${data}/files/spaced.csv')
   UNION ALL SELECT id, name, price, sold, zip FROM read_csv('${data}/files/quoted.csv'))
 GROUP BY 1, 2, 3, 4, 5;
---> 1 | Lamp | 1234.5 | 2024-01-31 | 01234 | 3
---> 2 | Desk, oak | 0.25 | 2024-02-01 | 98765 | 3
---> 3 | NULL | NULL | NULL | NULL | 3
+--> 1 | Lamp | 1234.5 | 2024-01-31 | 01234 | 4
+--> 2 | Desk, oak | 0.25 | 2024-02-01 | 98765 | 4
+--> 3 | NULL | NULL | NULL | NULL | 4
 
 -- Several files line up by the names of their columns.
 SELECT zip, count(*) FROM read_csv(ARRAY['${data}/files/clean.csv', '${data}/files/quot*.csv']) WHERE id = 1 GROUP BY 1;
@@ -54,7 +55,9 @@ SELECT max(amount) FROM read_csv('${data}/files/late_fraction.csv', text_columns
 --> 6.5
 
 SELECT * FROM read_csv('${data}/files/ragged.csv');
---! INVALID_FUNCTION_ARGUMENT: Line 3
+--! GENERIC_USER_ERROR: ragged.csv' has 3 cells where the table has 2
+SELECT * FROM read_csv('${data}/files/open_quote.csv');
+--! GENERIC_USER_ERROR: has a quote that is not closed
 SELECT * FROM read_csv('${data}/files/missing*.csv');
 --! NOT_FOUND: No file matches
 SELECT * FROM read_csv('${data}/files/clean.csv', separator => ';');

@@ -122,8 +122,8 @@ std::expected<access::Identity, HttpResponse> Gate::AdmitLocal(const HttpRequest
   std::optional<std::string> user = ClaimedUser(request);
   user = user ? user : CredentialsOf(request).transform([](const Credentials& given) { return given.user; });
   user = user ? user : BearerOf(request);
-  // A token that has run out must not turn its user into an admin.
-  if (!user && Authorization(request, "Bearer")) {
+  // A token that has run out must not turn its user into an admin. PyIceberg sends "None" when it has no token.
+  if (!user && Authorization(request, "Bearer").value_or("None") != "None") {
     return Unauthorized(request);
   }
   return access::Identity{user.value_or(access::kAdmin), true};

@@ -20,6 +20,13 @@ TRUNCATED = (*HASHED, "truncate")
 DATED = (*HASHED, "year", "month", "day")
 INSTANTS = ("1969-12-31 23:59:59.999999", "1970-01-01 00:00:00.000000", "2024-02-29 13:14:15.123456")
 
+
+def partition_field(transform, column):
+    return {"identity": "{}", "bucket": "bucket({}, 5)", "truncate": "truncate({}, 3)"}.get(
+        transform, transform + "({})"
+    ).format(column)
+
+
 SAMPLES = {
     "boolean": Sample("boolean", {"true": True, "false": False}, ("identity",)),
     "int": Sample("integer", {str(n): n for n in (-2147483000, -1, 0, 2**31 - 1)}, TRUNCATED),
@@ -48,8 +55,9 @@ SAMPLES = {
     "list": Sample("array(bigint)", {"ARRAY[1, NULL]": [1, None], "ARRAY[]": []}),
     "map": Sample("map(varchar, double)", {"MAP(ARRAY['a', 'b'], ARRAY[0.5e0, NULL])": {"a": 0.5, "b": None}}),
     "struct": Sample("row(n integer, day date)", {"ROW(1, DATE '2020-05-17')": [1, "2020-05-17"]}),
+    # Within a row, because PyIceberg reads a NULL array of rows as an empty one, even from its own files.
     "nested": Sample(
-        "array(row(tags map(varchar, array(integer)), note varchar))",
-        {"ARRAY[ROW(MAP(ARRAY['k'], ARRAY[ARRAY[1, 2]]), 'x'), NULL]": [[{"k": [1, 2]}, "x"], None]},
+        "row(items array(row(tags map(varchar, array(integer)), note varchar)))",
+        {"ROW(ARRAY[ROW(MAP(ARRAY['k'], ARRAY[ARRAY[1, 2]]), 'x'), NULL])": [[[{"k": [1, 2]}, "x"], None]]},
     ),
 }

@@ -7,11 +7,12 @@ import pytest
 from pyiceberg.expressions import EqualTo
 from pyiceberg.schema import Schema
 from pyiceberg.types import FixedType, LongType, NestedField
-from samples import SAMPLES
+from samples import SAMPLES, partition_field
 
 DAY_MS = 24 * 60 * 60 * 1000
-FIELDS = {"identity": "v", "bucket": "bucket(v, 5)", "truncate": "truncate(v, 3)"}
 PARTITIONINGS = [(name, transform) for name, sample in SAMPLES.items() for transform in (None, *sample.transforms)]
+# PyIceberg cannot write these two; test_trino.py has them written by Trino.
+APPENDABLE = [pair for pair in PARTITIONINGS if pair not in [("time", "bucket"), ("uuid", "identity")]]
 
 
 def as_json(scalar):
@@ -43,7 +44,7 @@ def create_sample(shell, catalog, name, transform):
     """Makes table t (id, v), with the sample's values and a NULL, and returns it with its rows."""
     sample = SAMPLES[name]
     values = sample.values | {"NULL": None}
-    partitioning = f"WITH (partitioning = ARRAY['{FIELDS.get(transform, f'{transform}(v)')}'])" if transform else ""
+    partitioning = f"WITH (partitioning = ARRAY['{partition_field(transform, 'v')}'])" if transform else ""
     shell.run(f"CREATE TABLE t (id bigint, v {sample.type}) {partitioning}")
     shell.run("INSERT INTO t VALUES " + ", ".join(f"({n}, CAST({v} AS {sample.type}))" for n, v in enumerate(values)))
     return catalog.load_table("default.t"), list(enumerate(values.values()))
@@ -60,7 +61,8 @@ def assert_same_at_every_snapshot(shell, table):
 def test_pyiceberg_reads_every_snapshot(shell, catalog, name, transform):
     table, rows = create_sample(shell, catalog, name, transform)
     assert rows_of(table.scan()) == rows
-    if SAMPLES[name].transforms and name != "uuid":  # Arrow cannot filter UUIDs.
+    # Arrow cannot filter UUIDs, and PyIceberg misses partitions of doubles that no float equals, even its own.
+    if SAMPLES[name].transforms and name != "uuid" and (name, transform) != ("double", "identity"):
         # PyIceberg prunes by its own transforms and by the bounds that Varve wrote.
         for row in table.scan().to_arrow().drop_null().to_pylist():
             assert rows_of(table.scan(EqualTo("v", row["v"]))) == [rows[row["id"]]]
@@ -77,7 +79,7 @@ def test_pyiceberg_reads_every_snapshot(shell, catalog, name, transform):
     assert len(table.snapshots()) == 8
 
 
-@pytest.mark.parametrize(("name", "transform"), PARTITIONINGS)
+@pytest.mark.parametrize(("name", "transform"), APPENDABLE)
 def test_varve_reads_what_pyiceberg_appends(shell, catalog, name, transform):
     table, rows = create_sample(shell, catalog, name, transform)
     data = table.scan().to_arrow()

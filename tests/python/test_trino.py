@@ -1,13 +1,14 @@
-"""Real Trino reads tables that Varve has changed."""
+"""Real Trino reads tables that Varve has changed, and the reverse."""
 
 import base64
 import json
 import uuid
+from itertools import zip_longest
 from pathlib import Path
 
 import pytest
 from differential.engines import Engine
-from samples import SAMPLES
+from samples import SAMPLES, partition_field
 
 
 @pytest.fixture
@@ -58,3 +59,27 @@ def test_trino_reads_every_type(ask_trino, shell, catalog):
     expected = {name: next(iter(sample.values.values())) for name, sample in SAMPLES.items()}
     expected["binary"] = base64.b64encode(bytes.fromhex(expected["binary"])).decode()
     assert json.dumps(ask_trino("SELECT * FROM types")) == json.dumps([[2, *expected.values()]])
+
+
+@pytest.mark.parametrize("transform", sorted({name for sample in SAMPLES.values() for name in sample.transforms}))
+def test_each_prunes_the_partitions_of_the_other(ask_trino, shell, catalog, transform):
+    samples = {f"{name}_": sample for name, sample in SAMPLES.items() if transform in sample.transforms}
+    columns = ", ".join(f"{name} {sample.type}" for name, sample in samples.items())
+    fields = ", ".join(f"'{partition_field(transform, name)}'" for name in samples)
+    values = [[f"CAST({value} AS {sample.type})" for value in sample.values] for sample in samples.values()]
+    rows = ", ".join(f"({id}, {', '.join(row)})" for id, row in enumerate(zip_longest(*values, fillvalue="NULL")))
+    shell.run(f"CREATE TABLE t (id int, {columns}) WITH (partitioning = ARRAY[{fields}]); INSERT INTO t VALUES {rows}")
+    table = register(ask_trino, catalog, "t")
+    lookups = [
+        (id, f"{name} = {value}") for name, each in zip(samples, values, strict=True) for id, value in enumerate(each)
+    ]
+    sql = (
+        " UNION ALL ".join(f"SELECT {n}, id FROM t WHERE {test}" for n, (_, test) in enumerate(lookups)) + " ORDER BY 1"
+    )
+    assert ask_trino(sql) == [(n, id) for n, (id, _) in enumerate(lookups)]
+
+    ask_trino("UPDATE t SET id = id + 10")
+    catalog.drop_table("default.t")
+    newest = max(Path(table.location().removeprefix("file://")).glob("metadata/*.metadata.json"))
+    catalog.register_table("default.t", newest.as_uri())
+    assert shell.rows(sql) == [(n, id + 10) for n, (id, _) in enumerate(lookups)]

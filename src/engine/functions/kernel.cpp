@@ -445,19 +445,9 @@ std::string Describe(duckdb::FunctionToStringInput& input) {
 
 /// All kernels go by one name, so that no rule of DuckDB's optimizer takes one for its own function.
 duckdb::shared_ptr<const duckdb::ScalarFunction> MakeKernelFunction() {
-  auto function = duckdb::make_shared_ptr<duckdb::ScalarFunction>("varve_kernel", duckdb::FunctionSignature(), Execute);
-  function->SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
+  auto function = MakeOwnFunction("varve_kernel", Execute);
   function->SetInitStateCallback(StartThread);
   function->SetToStringCallback(Describe);
-  // The optimizer copies and compares subplans by serializing them, and leaves alone those that refuse.
-  function->SetSerializeCallback(
-      [](duckdb::Serializer&, duckdb::optional_ptr<duckdb::FunctionData>, const duckdb::BoundScalarFunction&) {
-        throw duckdb::NotImplementedException("A kernel cannot be serialized");
-      });
-  function->SetDeserializeCallback(
-      [](duckdb::Deserializer&, duckdb::BoundScalarFunction&) -> duckdb::unique_ptr<duckdb::FunctionData> {
-        Bug("no kernel is serialized");
-      });
   return function;
 }
 
@@ -471,6 +461,22 @@ CallSite SiteOf(const StatementContext& statement, const Type& result, std::span
 }
 
 }  // namespace
+
+duckdb::shared_ptr<duckdb::ScalarFunction> MakeOwnFunction(const char* name, duckdb::scalar_function_t execute) {
+  auto function =
+      duckdb::make_shared_ptr<duckdb::ScalarFunction>(name, duckdb::FunctionSignature(), std::move(execute));
+  function->SetNullHandling(duckdb::FunctionNullHandling::SPECIAL_HANDLING);
+  // The optimizer copies and compares subplans by serializing them, and leaves alone those that refuse.
+  function->SetSerializeCallback(
+      [](duckdb::Serializer&, duckdb::optional_ptr<duckdb::FunctionData>, const duckdb::BoundScalarFunction&) {
+        throw duckdb::NotImplementedException("A kernel cannot be serialized");
+      });
+  function->SetDeserializeCallback(
+      [](duckdb::Deserializer&, duckdb::BoundScalarFunction&) -> duckdb::unique_ptr<duckdb::FunctionData> {
+        Bug("no kernel is serialized");
+      });
+  return function;
+}
 
 Value RunKernel(const Kernel& kernel, const StatementContext& statement, const Type& result,
                 std::span<const Term> arguments) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <duckdb/function/scalar_function.hpp>
 #include <span>
 #include <string_view>
 
@@ -7,6 +8,9 @@
 #include "engine/functions/term.h"
 
 namespace varve::engine {
+
+/// A function that takes NULLs, and is called without being looked up in DuckDB's catalog.
+duckdb::shared_ptr<duckdb::ScalarFunction> MakeOwnFunction(const char* name, duckdb::scalar_function_t execute);
 
 /// Runs a kernel now, without DuckDB's executor. Every argument is a constant.
 Value RunKernel(const Kernel& kernel, const StatementContext& statement, const analyzer::Type& result,

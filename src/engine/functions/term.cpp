@@ -8,6 +8,7 @@
 #include "analyzer/type_rules.h"
 #include "engine/errors.h"
 #include "engine/functions/bound.h"
+#include "engine/functions/enclosure.h"
 #include "engine/functions/kernel_call.h"
 #include "engine/state.h"
 #include "engine/types.h"
@@ -25,6 +26,8 @@ const Type kBoolean{TypeKind::kBoolean};
 bool AllConstant(const Terms& terms) {
   return std::ranges::all_of(terms, [](const Term& term) { return term.constant() != nullptr; });
 }
+
+bool CanFail(const Term& term) { return term.constant() == nullptr && term.expression()->CanThrow(); }
 
 Value ListOfConstants(const Terms& terms) {
   std::vector<Value> items;
@@ -203,7 +206,9 @@ Term Builder::Coalesce(Terms terms) {
     return std::move(terms[0]);
   }
   const Type type = terms[0].type();
-  return MakeOperator(ExpressionType::OPERATOR_COALESCE, type, std::move(terms));
+  const bool guards = std::any_of(terms.begin() + 1, terms.end(), CanFail);
+  Term first = MakeOperator(ExpressionType::OPERATOR_COALESCE, type, std::move(terms));
+  return guards ? Enclose(std::move(first)) : std::move(first);
 }
 
 Term Builder::Try(Term term) {
@@ -211,7 +216,7 @@ Term Builder::Try(Term term) {
     return term;
   }
   const Type type = term.type();
-  return MakeOperator(ExpressionType::OPERATOR_TRY, type, TermsOf(std::move(term)));
+  return Enclose(MakeOperator(ExpressionType::OPERATOR_TRY, type, TermsOf(std::move(term))));
 }
 
 Term Builder::Array(const Type& type, Terms elements) {

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "engine/functions/cast.h"
-#include "engine/functions/closure.h"
 #include "engine/functions/comparison.h"
+#include "engine/functions/enclosure.h"
 #include "engine/functions/function_list.h"
 #include "engine/lower/relations.h"
 #include "engine/state.h"
@@ -41,10 +41,6 @@ bool HasGuardedOperand(const duckdb::Expression& logic) {
          std::any_of(operands.begin() + 1, operands.end(), [](const Bound& operand) { return operand->CanThrow(); });
 }
 
-Value ApplyLet(std::span<const Value> values, std::span<Closure> body, const CallSite& /*site*/) {
-  return body[0](values);
-}
-
 }  // namespace
 
 Term ExpressionLowering::Lower(const Expression& expression) {
@@ -65,16 +61,11 @@ Term ExpressionLowering::Lower(const Expression& expression) {
           [&](const Form& form) {
             const bool is_logic =
                 form.kind == Form::Kind::kAnd || form.kind == Form::Kind::kOr || form.kind == Form::Kind::kNot;
-            return is_logic ? ShortCircuit(LowerLogic(expression, false)) : Lower(form, type);
+            return is_logic ? ShortCircuit(LowerLogic(expression, false), false) : Lower(form, type);
           },
           [&](const analyzer::FieldOf& field) { return Field(Lower(*field.row), field.index); },
           [&](const analyzer::Lambda& lambda) { return LowerLambda(lambda.parameters, *lambda.body); },
-          [&](const analyzer::Let& let) {
-            const analyzer::Column variable{let.id, let.value->type};
-            Invocation call(connection(), "let", TermsOf(Lower(*let.value), LowerLambda({&variable, 1}, *let.body)),
-                            type);
-            return ApplyHigherOrder(call, ApplyLet);
-          },
+          [&](const analyzer::Let& let) { return LowerLet(let); },
           [&](const analyzer::Subquery& subquery) { return Lower(subquery, type); },
       },
       expression.node);
@@ -89,7 +80,21 @@ Terms ExpressionLowering::LowerEach(std::span<const analyzer::ExpressionPtr> exp
   return terms;
 }
 
-Term ExpressionLowering::LowerCondition(const Expression& condition) { return LowerLogic(condition, true); }
+Term ExpressionLowering::LowerFilter(const Expression& condition) { return LowerLogic(condition, true); }
+
+Term ExpressionLowering::LowerCondition(const Expression& condition) {
+  return ShortCircuit(LowerFilter(condition), true);
+}
+
+Term ExpressionLowering::LowerLet(const analyzer::Let& let) {
+  Variable variable{Input(let.value->type, nullptr), Lower(*let.value)};
+  if (variable.value.constant() != nullptr) {
+    parameters_.insert_or_assign(let.id, std::move(variable.value));
+    return Lower(*let.body);
+  }
+  parameters_.insert_or_assign(let.id, variable.placeholder);
+  return Enclose(Lower(*let.body), std::move(variable));
+}
 
 Term ExpressionLowering::LowerLogic(const Expression& expression, bool null_is_false) {
   if (const auto* compare = std::get_if<analyzer::Compare>(&expression.node); compare != nullptr && null_is_false) {
@@ -110,13 +115,15 @@ Term ExpressionLowering::LowerLogic(const Expression& expression, bool null_is_f
 }
 
 // DuckDB skips the rows that an earlier operand has decided only where AND and OR are conditions.
-Term ExpressionLowering::ShortCircuit(Term logic) {
-  if (logic.constant() != nullptr || !HasGuardedOperand(*logic.expression()) || logic.expression()->IsVolatile()) {
+Term ExpressionLowering::ShortCircuit(Term logic, bool null_is_false) {
+  if (logic.constant() != nullptr || !HasGuardedOperand(*logic.expression()) ||
+      (!null_is_false && logic.expression()->IsVolatile())) {
     return logic;
   }
   const Type type = logic.type();
-  Term unless_true = If(Not(logic), {type, Value(false)}, {type, Value()});
-  return If(std::move(logic), {type, Value(true)}, std::move(unless_true));
+  Term no(type, Value(false));
+  Term unless_true = null_is_false ? std::move(no) : If(Not(logic), std::move(no), {type, Value()});
+  return Enclose(If(std::move(logic), {type, Value(true)}, std::move(unless_true)));
 }
 
 Term ExpressionLowering::Lower(const Form& form, const Type& type) {

@@ -31,7 +31,9 @@ class ExpressionLowering : public Builder {
   Term Lower(const analyzer::Expression& expression);
   Terms LowerEach(std::span<const analyzer::ExpressionPtr> expressions);
 
-  /// For a filter, a join or a WHEN, where false and NULL are alike.
+  /// These are for where false and NULL are alike. The first is the whole of a WHERE or an ON, which the optimizer
+  /// takes apart; the second is any other, such as a WHEN.
+  Term LowerFilter(const analyzer::Expression& condition);
   Term LowerCondition(const analyzer::Expression& condition);
 
   /// A term whose value is something that DuckDB's binder resolves.
@@ -54,7 +56,8 @@ class ExpressionLowering : public Builder {
   Term LowerLogic(const analyzer::Expression& expression, bool null_is_false);
   Term LowerCase(std::span<const analyzer::ExpressionPtr> operands);
   Term LowerLambda(std::span<const analyzer::Column> parameters, const analyzer::Expression& body);
-  Term ShortCircuit(Term logic);
+  Term LowerLet(const analyzer::Let& let);
+  Term ShortCircuit(Term logic, bool null_is_false);
 
   std::deque<Spelling> spellings_;
   std::unordered_map<analyzer::ColumnId, Spelling*> columns_;

@@ -197,7 +197,7 @@ class RelationLowering {
 
   Select Where(Select select, const analyzer::Expression& condition) {
     select.node->where_clause =
-        Conjoin(std::move(select.node->where_clause), expressions_.Embed(expressions_.LowerCondition(condition)));
+        Conjoin(std::move(select.node->where_clause), expressions_.Embed(expressions_.LowerFilter(condition)));
     select.stage = Stage::kWhere;
     return select;
   }
@@ -250,7 +250,7 @@ class RelationLowering {
     table->right = AsTable(*join.right);
     if (!is_cross) {
       table->condition = IsTrue(join.condition) ? Parsed(duckdb::ConstantExpression::Boolean(true))
-                                                : expressions_.Embed(expressions_.LowerCondition(*join.condition));
+                                                : expressions_.Embed(expressions_.LowerFilter(*join.condition));
     }
     return From(std::move(table));
   }

@@ -1,4 +1,5 @@
 import argparse
+import shelve
 import sys
 import tempfile
 from functools import partial
@@ -18,11 +19,15 @@ def main():
     parser.add_argument("--expressions", type=int, default=0, metavar="COUNT")
     parser.add_argument("--functions", nargs="+", metavar="NAME", help="the outermost functions or forms to try")
     parser.add_argument("--statements", type=int, default=0, metavar="COUNT", help="queries, and one change in ten")
+    parser.add_argument("--memory", metavar="FILE", help="keeps Trino's answers to expressions, for the next run")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder) / "lake") as server, trino_server() as port:
         trino, varve, report = Engine(port), Engine(server.port), partial(print, flush=True)
-        found, known = check_expressions(trino, varve, options.seed, options.expressions, options.functions, report)
+        with shelve.open(options.memory or f"{folder}/memory") as memory:
+            found, known = check_expressions(
+                trino, varve, options.seed, options.expressions, options.functions, report, memory
+            )
         if options.statements:
             more_found, more_known = check_statements(port, server.port, options.seed, options.statements, report)
             found, known = found + more_found, known + more_known

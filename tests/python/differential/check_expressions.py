@@ -47,6 +47,12 @@ def on_columns(terms):
     return f"SELECT {', '.join(items)} FROM (VALUES ROW({', '.join(cells)})) t ({names})"
 
 
+def computed_parts(term):
+    """The parts that are expressions in their own right, and more than literals."""
+    parts = (part for part in term.parts() if part.children and part.type.name not in ("function", "table"))
+    return [part for part in parts if "->" in part.sql() or not re.search(r"\bx\d\b", part.sql())]
+
+
 def ask_together(engine, query, terms):
     """An answer for each term. One failure fails a whole statement, so that is then asked in halves."""
     answer = engine.ask(query(terms))
@@ -67,8 +73,14 @@ def ask_each(engine, query, terms, alone):
 
 
 class Checker:
-    def __init__(self, trino, varve):
-        self.trino, self.varve = trino, varve
+    def __init__(self, trino, varve, memory):
+        self.trino, self.varve, self.memory = trino, varve, memory
+
+    def ask_trino(self, terms, alone):
+        new = {term: is_alone for term, is_alone in zip(terms, alone, strict=True) if term.sql() not in self.memory}
+        for term, answer in zip(new, ask_each(self.trino, on_literals, list(new), new.values()), strict=True):
+            self.memory[term.sql()] = vars(answer)
+        return [Answer(**self.memory[term.sql()]) for term in terms]
 
     def differences(self, terms):
         """For each term, a Difference or None."""
@@ -77,7 +89,7 @@ class Checker:
             bool(answer.error) or term.text.startswith("(SELECT") for term, answer in zip(terms, folded, strict=True)
         ]
         computed = ask_each(self.varve, on_columns, terms, alone)
-        expected = ask_each(self.trino, on_literals, terms, alone)
+        expected = self.ask_trino(terms, alone)
         for term, trino, *varve in zip(terms, expected, folded, computed, strict=True):
             tried = zip((on_literals, on_columns), varve, strict=True)
             yield next(
@@ -85,8 +97,8 @@ class Checker:
             )
 
     def shrink(self, term, difference):
-        for smaller in itertools.islice(itertools.chain(term.parts(), term.simpler()), 60):
-            if smaller.type.name != "function" and (found := next(self.differences([smaller]))):
+        for smaller in itertools.chain(computed_parts(term), itertools.islice(term.simpler(), 12)):
+            if smaller.children and (found := next(self.differences([smaller]))):
                 return self.shrink(smaller, found)
         return term, difference
 
@@ -95,15 +107,19 @@ class Checker:
         if reason := reason_for(term.sql(), trino, varve):
             return reason
         if (trino.error or varve.error) and not CONDITIONAL.match(term.text):
-            errors = {self.trino.ask(on_literals([part])).error for part in term.parts() if part.children}
+            parts = computed_parts(term)
+            errors = {answer.error for answer in self.ask_trino(parts, [False] * len(parts))}
             if errors & ({trino.error, varve.error} - {None}):
                 return "SQL does not say whether an operand is computed when another decides the result"
         return None
 
 
-def check_expressions(trino, varve, seed, count, names=None, report=print):
-    """Reports each difference once, shrunk. Gives their number, and how often each known one was met."""
-    checker, seen, known = Checker(trino, varve), set(), Counter()
+def check_expressions(trino, varve, seed, count, names=None, report=print, memory=None):
+    """Reports each difference once, shrunk. Gives their number, and how often each known one was met.
+
+    `memory` keeps Trino's answers, by expression.
+    """
+    checker, seen, known = Checker(trino, varve, {} if memory is None else memory), set(), Counter()
     cases = Generator(varve).cases(seed, count, names)
     while terms := list(itertools.islice(cases, BATCH)):
         for term, difference in zip(terms, list(checker.differences(terms)), strict=True):

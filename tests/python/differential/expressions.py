@@ -1,9 +1,11 @@
 """Makes typed expressions from the functions that Varve lists, and from the operators and forms of SQL."""
 
+import itertools
+from collections import Counter
 from dataclasses import dataclass, replace
 from random import Random
 
-from .hints import HINTS, SMALL, UNREPEATABLE
+from .hints import FROM_PLUGINS, HINTS, SMALL, UNREPEATABLE
 from .terms import Term, Type, parse_type, split_types
 from .values import SCALARS, SPELLINGS, any_type, joined, literal, quoted, spell
 
@@ -120,18 +122,24 @@ class Generator:
     def __init__(self, varve):
         self.overloads = {}
         for name, result, parameters, kind, deterministic, _ in varve.rows("SHOW FUNCTIONS"):
-            if deterministic and name not in UNREPEATABLE:
+            if deterministic and name not in UNREPEATABLE | FROM_PLUGINS:
                 self.overloads.setdefault(name, []).append(overload(name, parameters, result, kind))
         for name, text, parameters, result in forms():
             self.overloads.setdefault(name, []).append(overload(name, parameters, result, text=text))
         self.scalars = [group for group in self.overloads.values() if all(each.kind == "scalar" for each in group)]
 
+    def weight(self, name):
+        # Trino takes as long over one aggregate as over dozens of scalars.
+        return 4 * WEIGHTS.get(name, 1) if self.overloads[name] in self.scalars else 1
+
     def cases(self, seed, count, names=None):
         """Gives `count` expressions, whose outermost functions take turns."""
-        turns = [name for name in sorted(names or self.overloads) for _ in range(WEIGHTS.get(name, 1))]
+        turns = [name for name in sorted(names or self.overloads) for _ in range(self.weight(name))]
         Random(seed).shuffle(turns)
-        for index in range(count):
-            random, name = Random(f"{seed} {index}"), turns[index % len(turns)]
+        taken = Counter()
+        for name in itertools.islice(itertools.cycle(turns), count):
+            taken[name] += 1
+            random = Random(f"{seed} {name} {taken[name]}")
             depth = random.choice([0, 0, 0, 1, 1, 2] if name not in ("try", "and", "or", "not") else [1, 2])
             yield Maker(self.scalars, random).call(random.choice(self.overloads[name]), {}, depth)
 
@@ -230,14 +238,17 @@ class Maker:
             else:
                 arguments.append(Term(type, f"v{len(columns)}"))
                 columns.append([replace(literal(random, type, 0.2), is_literal=False) for _ in range(size)])
-        rows = ", ".join(f"ROW({', '.join([str(i), *(column[i].sql() for column in columns)])})" for i in range(size))
-        table = f"(VALUES {rows}) t ({', '.join(['i', *(f'v{index}' for index in range(len(columns)))])})"
-        call = f"{overload.name}({', '.join(argument.sql() for argument in arguments)})"
+        rows = [
+            Term(Type("row"), f"ROW({', '.join([str(i), *(each[i].sql() for each in columns)])})") for i in range(size)
+        ]
+        names = ", ".join(["i", *(f"v{index}" for index in range(len(columns)))])
+        table = Term(Type("table"), f"(VALUES {{}}) t ({names})", tuple(rows), is_list=True)
+        call = Term(Type("call"), f"{overload.name}({', '.join(argument.sql() for argument in arguments)})")
         if overload.kind == "aggregate" and random.random() < 0.8:
-            return Term(result, f"(SELECT {call} FROM {table}{random.choice([''] * 7 + [' WHERE i < 0'])})")
+            return Term(result, "(SELECT {} FROM {}" + random.choice([")"] * 7 + [" WHERE i < 0)"]), (call, table))
         frame = random.choice(FRAMES) if overload.kind == "aggregate" or "value" in overload.name else ""
-        windowed = f"SELECT i, {call} OVER (ORDER BY i {frame}) w FROM {table}"
-        return Term(Type("array", (result,)), f"(SELECT array_agg(w ORDER BY i) FROM ({windowed}))")
+        text = f"(SELECT array_agg(w ORDER BY i) FROM (SELECT i, {{}} OVER (ORDER BY i {frame}) w FROM {{}}))"
+        return Term(Type("array", (result,)), text, (call, table))
 
 
 def replace_children(type, children):

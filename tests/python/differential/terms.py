@@ -46,11 +46,14 @@ class Term:
     children: tuple["Term", ...] = ()
     # A literal, in whose place a column could stand.
     is_literal: bool = False
+    # The children share one {}, between commas, and any of them may be left out.
+    is_list: bool = False
 
     def sql(self, spell_literal=str):
         if self.is_literal:
             return spell_literal(self.text)
-        return self.text.format(*(child.sql(spell_literal) for child in self.children)) if self.children else self.text
+        children = [child.sql(spell_literal) for child in self.children]
+        return self.text.format(*([", ".join(children)] if self.is_list else children)) if children else self.text
 
     def parts(self):
         for child in self.children:
@@ -58,8 +61,10 @@ class Term:
             yield from child.parts()
 
     def simpler(self):
-        """This term with some part replaced by a part of that part, of the same type."""
+        """This term with an item of some list left out, or some part replaced by a part of that, of the same type."""
         yield from (part for part in self.parts() if part.type == self.type)
         for index, child in enumerate(self.children):
+            if self.is_list and len(self.children) > 1:
+                yield replace(self, children=self.children[:index] + self.children[index + 1 :])
             for smaller in child.simpler():
                 yield replace(self, children=(*self.children[:index], smaller, *self.children[index + 1 :]))

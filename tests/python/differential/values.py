@@ -180,7 +180,7 @@ def literal(random, type, nulls=0.07):
         )
     if type.name == "array":
         elements = [literal(random, type.children[0], 0.12) for _ in range(size)]
-        return joined(type, "ARRAY[", elements + elements[: random.choice([0, 0, 1])], "]")
+        return Term(type, "ARRAY[{}]", (*elements, *elements[: random.choice([0, 0, 1])]), is_list=True)
     keys = list(dict.fromkeys(literal(random, type.children[0], 0) for _ in range(size)))
     values = [literal(random, type.children[1], 0.12) for _ in keys]
     arrays = [joined(Type("array", (items[0].type,)), "ARRAY[", items, "]") for items in (keys, values)]

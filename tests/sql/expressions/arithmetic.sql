@@ -7,7 +7,7 @@ SELECT a / b, a % b, mod(a, b) FROM (VALUES (7, 2), (-7, 2), (7, -2), (NULL, 0),
 --> NULL | NULL | NULL
 SELECT 7 / 2, TINYINT '7' + SMALLINT '2', 7 * BIGINT '2', 7 / REAL '2', 7 / 2e0, 7 / 2.0;
 --> 3 | 9 | 14 | 3.5 | 3.5 | 3.5
---: _col0 integer | _col1 smallint | _col2 bigint | _col3 real | _col4 double | _col5 decimal(12, 1)
+--: _col0 integer | _col1 smallint | _col2 bigint | _col3 real | _col4 double | _col5 decimal(12,1)
 SELECT a % -1 FROM (VALUES -9223372036854775808) t (a);
 --> 0
 
@@ -43,7 +43,7 @@ SELECT 1 / 0 FROM (VALUES 1) t (a) WHERE a > 1;
 -- Decimals grow to hold the result, and quotients round halves away from zero.
 SELECT 1.25 + 10.5, 1.25 - 10.5, 1.25 * 10.5, 2.00 / 3.0, 10.5 % 1.25, -(1.25);
 --> 11.75 | -9.25 | 13.125 | 0.67 | 0.50 | -1.25
---: _col0 decimal(5, 2) | _col1 decimal(5, 2) | _col2 decimal(6, 3) | _col3 decimal(4, 2) | _col4 decimal(3, 2) | _col5 decimal(3, 2)
+--: _col0 decimal(5,2) | _col1 decimal(5,2) | _col2 decimal(6,3) | _col3 decimal(4,2) | _col4 decimal(3,2) | _col5 decimal(3,2)
 SELECT a / 2.0 FROM (VALUES 0.1, -0.1, 0.3, -0.5) t (a);
 --> 0.1
 --> -0.1

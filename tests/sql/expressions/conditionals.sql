@@ -54,3 +54,11 @@ FROM UNNEST(sequence(1, 1000));
 --> 1000 | 0
 SELECT count_if(r = r) FROM (SELECT random() AS r FROM UNNEST(sequence(1, 1000)));
 --> 1000
+
+-- What appears twice is still guarded.
+SELECT IF(a <> 0 AND 10 / a > 1, 1, 2), IF(a <> 0 AND 10 / a > 1, 3, 4), COALESCE(a, 10 / a), COALESCE(a + 1, 10 / a)
+FROM (VALUES 0, 5) t (a);
+--> 2 | 4 | 0 | 1
+--> 1 | 3 | 5 | 6
+SELECT count(*) FILTER (WHERE a <> 0 AND 10 / a > 1), sum(TRY(10 / a)), max(TRY(10 / a) + 1) FROM (VALUES 0, 5) t (a);
+--> 1 | 2 | 3

@@ -11,7 +11,7 @@ from .engines import Answer
 from .expressions import Generator
 from .known import reason_for
 
-BATCH = 40
+BATCH = 80
 # These promise to leave some operands alone.
 CONDITIONAL = re.compile(r"IF\(|CASE |COALESCE\(|TRY\(")
 
@@ -75,6 +75,18 @@ def ask_each(engine, query, terms, alone):
 class Checker:
     def __init__(self, trino, varve, memory):
         self.trino, self.varve, self.memory = trino, varve, memory
+        self.failures = Counter()
+
+    def is_worth_asking(self, term):
+        """Trino must be asked about each failure alone, which is slow. So those that say nothing new are left out."""
+        answer = self.varve.ask(on_literals([term]))
+        if not answer.error or answer.error == "GENERIC_INTERNAL_ERROR":
+            return True
+        failure = re.sub(r"^line \d+:\d+: ", "", answer.message)
+        if answer.error != "INVALID_CAST_ARGUMENT":
+            failure = re.sub(r"-?\d[\d.eE+]*", "0", failure)
+        self.failures[failure] += 1
+        return self.failures[failure].bit_count() == 1  # The first, second, fourth and so on.
 
     def ask_trino(self, terms, alone):
         new = {term: is_alone for term, is_alone in zip(terms, alone, strict=True) if term.sql() not in self.memory}
@@ -120,7 +132,7 @@ def check_expressions(trino, varve, seed, count, names=None, report=print, memor
     `memory` keeps Trino's answers, by expression.
     """
     checker, seen, known = Checker(trino, varve, {} if memory is None else memory), set(), Counter()
-    cases = Generator(varve).cases(seed, count, names)
+    cases = itertools.islice(filter(checker.is_worth_asking, Generator(varve).cases(seed, names)), count)
     while terms := list(itertools.islice(cases, BATCH)):
         for term, difference in zip(terms, list(checker.differences(terms)), strict=True):
             if difference is None:

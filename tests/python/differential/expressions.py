@@ -132,12 +132,12 @@ class Generator:
         # Trino takes as long over one aggregate as over dozens of scalars.
         return 4 * WEIGHTS.get(name, 1) if self.overloads[name] in self.scalars else 1
 
-    def cases(self, seed, count, names=None):
-        """Gives `count` expressions, whose outermost functions take turns."""
+    def cases(self, seed, names=None):
+        """Gives expressions without end, whose outermost functions take turns."""
         turns = [name for name in sorted(names or self.overloads) for _ in range(self.weight(name))]
         Random(seed).shuffle(turns)
         taken = Counter()
-        for name in itertools.islice(itertools.cycle(turns), count):
+        for name in itertools.cycle(turns):
             taken[name] += 1
             random = Random(f"{seed} {name} {taken[name]}")
             depth = random.choice([0, 0, 0, 1, 1, 2] if name not in ("try", "and", "or", "not") else [1, 2])

@@ -76,16 +76,43 @@ std::string_view NameOf(Operator type) {
   }
 }
 
-/// Details that speak of the query. The others name columns by position, or the executor's own functions.
-bool IsShown(std::string_view key) {
-  constexpr std::array<std::string_view, 10> kShown{"Table",      "Snapshot",  "Files",      "Projections", "Filters",
-                                                    "Expression", "Join Type", "Conditions", "Condition",   "Top"};
-  return std::ranges::find(kShown, key) != kShown.end();
+/// The label of a detail that speaks of the query. The others name columns by position, or the executor's functions.
+std::string_view LabelOf(Operator type, std::string_view key) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kLabels{
+      {{"Table", "table"},
+       {"Snapshot", "snapshot"},
+       {"Files", "files"},
+       {"Files read", "files read"},
+       {"Row groups read", "row groups read"},
+       {"Filters", "filter"},
+       {"Expression", "condition"},
+       {"__expression__", "condition"},
+       {"Join Type", "type"},
+       {"Conditions", "condition"},
+       {"Condition", "condition"},
+       {"Top", "rows"}}};
+  if (key == "Projections") {
+    return type == Operator::TABLE_SCAN ? "columns" : "";
+  }
+  const auto* entry = std::ranges::find(kLabels, key, &std::pair<std::string_view, std::string_view>::first);
+  return entry == kLabels.end() ? "" : entry->second;
 }
 
-std::string Label(std::string_view key) {
-  return key == "Projections" ? "columns" : (key == "Expression" ? "condition" : Lower(key));
+/// A detail on one line, with the names that the user knows.
+std::string InPlainWords(std::string_view label, const std::string& detail) {
+  std::vector<std::string> lines = duckdb::StringUtil::Split(detail, '\n');
+  std::string text = fmt::format("{}", fmt::join(lines, label == "columns" ? ", " : " AND "));
+  for (size_t mark = text.find(kNumberMark); mark != std::string::npos; mark = text.find(kNumberMark, mark)) {
+    text.erase(mark, text.find_first_not_of("0123456789", mark + 1) - mark);
+  }
+  for (const auto& [theirs, ours] :
+       {std::pair{"1e1000", "infinity()"}, {"optional: ", ""}, {" #0", " (subquery)"}, {"SUBQUERY", "(subquery)"}}) {
+    text = duckdb::StringUtil::Replace(text, theirs, ours);
+  }
+  return label == "type" ? Lower(duckdb::StringUtil::Replace(text, "_", " ")) : text;
 }
+
+std::string CountOfRows(size_t count) { return fmt::format("{} {}", count, count == 1 ? "row" : "rows"); }
 
 /// Writes the operator's lines, and gives the depth of its children.
 size_t Describe(Operator type, const Details& details, std::string_view figures, size_t depth, std::string& out) {
@@ -94,20 +121,17 @@ size_t Describe(Operator type, const Details& details, std::string_view figures,
     return depth;
   }
   const std::string indent(2 * depth, ' ');
-  out += fmt::format("{}{}  ({})\n", indent, name, figures);
+  out += fmt::format("{}{}{}  ({})", out.empty() ? "" : "\n", indent, name, figures);
   for (const auto& [key, value] : details) {
-    const std::string_view plain_key = key == "__expression__" ? "Expression" : std::string_view(key);
-    if (IsShown(plain_key) && !value.empty() && (plain_key != "Projections" || type == Operator::TABLE_SCAN)) {
-      const std::string_view separator = plain_key == "Projections" ? ", " : " AND ";
-      out += fmt::format("{}  | {}: {}\n", indent, Label(plain_key),
-                         duckdb::StringUtil::Replace(value, "\n", std::string(separator)));
+    if (const std::string_view label = LabelOf(type, key); !label.empty() && !value.empty()) {
+      out += fmt::format("\n{}  | {}: {}", indent, label, InPlainWords(label, value));
     }
   }
   return depth + 1;
 }
 
 void DescribePlan(const duckdb::PhysicalOperator& node, size_t depth, std::string& out) {
-  depth = Describe(node.type, node.ParamsToString(), fmt::format("about {} rows", node.estimated_cardinality), depth, out);
+  depth = Describe(node.type, node.ParamsToString(), "about " + CountOfRows(node.estimated_cardinality), depth, out);
   for (const duckdb::PhysicalOperator& child : node.GetChildren()) {
     DescribePlan(child, depth, out);
   }
@@ -115,7 +139,7 @@ void DescribePlan(const duckdb::PhysicalOperator& node, size_t depth, std::strin
 
 void DescribeProfile(duckdb::ProfilingNode& node, size_t depth, std::string& out) {
   const duckdb::OperatorMetrics& metrics = node.GetOperatorMetrics();
-  const std::string figures = fmt::format("{} rows, {:.2f} ms", metrics.elements_returned, metrics.time * 1000);
+  const std::string figures = fmt::format("{}, {:.2f} ms", CountOfRows(metrics.elements_returned), metrics.time * 1000);
   depth = Describe(metrics.operator_type, metrics.GetExtraInfo(), figures, depth, out);
   for (size_t i = 0; i < node.GetChildCount(); ++i) {
     DescribeProfile(*node.GetChild(i), depth, out);
@@ -143,12 +167,13 @@ std::string ExplainAnalyze(Connection::State& connection, const analyzer::Relati
   connection.Execute(duckdb::make_uniq<duckdb::ExplainStatement>(ToStatement(connection.Lower(relation)),
                                                                  duckdb::ExplainType::EXPLAIN_ANALYZE));
   const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
-  std::string text = fmt::format("Total time: {:.2f} ms\n", elapsed.count());
-  duckdb::QueryProfiler::Get(connection.client()).GetRootUnderLock([&](duckdb::optional_ptr<duckdb::ProfilingNode> root) {
-    if (root) {
-      DescribeProfile(*root, 0, text);
-    }
-  });
+  std::string text = fmt::format("Total time: {:.2f} ms", elapsed.count());
+  duckdb::QueryProfiler::Get(connection.client())
+      .GetRootUnderLock([&](duckdb::optional_ptr<duckdb::ProfilingNode> root) {
+        if (root) {
+          DescribeProfile(*root, 0, text);
+        }
+      });
   return text;
 }
 

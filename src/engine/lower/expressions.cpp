@@ -228,7 +228,7 @@ Parsed ExpressionLowering::Embed(Term term) {
 }
 
 duckdb::Identifier ExpressionLowering::NewName(std::string_view stem) {
-  return duckdb::Identifier(fmt::format("{}_{}", stem, ++names_));
+  return duckdb::Identifier(fmt::format("{}{}{}", stem, kNumberMark, ++names_));
 }
 
 Spelling* ExpressionLowering::SpellingOf(analyzer::ColumnId id) const {
@@ -240,16 +240,19 @@ Spelling* ExpressionLowering::SpellingOf(analyzer::ColumnId id) const {
 Parsed ExpressionLowering::Spell(Spelling& spelling) {
   if (spelling.expression == nullptr) {
     Parsed item = Spell(*spelling.inner);
-    std::string_view stem = "expr";
-    if (item->GetExpressionClass() == ExpressionClass::COLUMN_REF) {
-      stem = item->Cast<duckdb::ColumnRefExpression>().GetColumnName().GetIdentifierName();
-      stem = stem.substr(0, stem.rfind('_'));
-    }
-    item->SetAlias(NewName(stem));
+    item->SetAlias(NewName(StemOf(*item)));
     spelling.expression = duckdb::make_uniq<duckdb::ColumnRefExpression>(item->GetAlias());
     spelling.subquery->select_list.push_back(std::move(item));
   }
   return spelling.expression->Copy();
+}
+
+std::string_view StemOf(const duckdb::ParsedExpression& item) {
+  std::string_view name = item.GetAlias().GetIdentifierName();
+  if (name.empty() && item.GetExpressionClass() == ExpressionClass::COLUMN_REF) {
+    name = item.Cast<duckdb::ColumnRefExpression>().GetColumnName().GetIdentifierName();
+  }
+  return name.empty() ? "expr" : name.substr(0, name.rfind(kNumberMark));
 }
 
 duckdb::unique_ptr<duckdb::SelectStatement> ToStatement(duckdb::unique_ptr<duckdb::QueryNode> query) {

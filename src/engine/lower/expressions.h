@@ -14,6 +14,12 @@
 
 namespace varve::engine {
 
+/// Stands between a name's stem, which EXPLAIN shows, and the number that makes it unique.
+inline constexpr char kNumberMark = '\x1F';
+
+/// What to call the value of `item`: what it or the column that it reads was called before.
+std::string_view StemOf(const duckdb::ParsedExpression& item);
+
 /// How a column is spelled in the SELECT that is being built.
 struct Spelling {
   /// Null for a column of a subquery that nothing has read yet. The first reader adds `inner` to the select list of
@@ -49,6 +55,9 @@ class ExpressionLowering : public Builder {
   void Define(analyzer::ColumnId id, Parsed expression) { Define(id, NewSpelling({std::move(expression)})); }
   Spelling* SpellingOf(analyzer::ColumnId id) const;
   Parsed Spell(Spelling& spelling);
+
+  /// What the columns of each WITH query are called.
+  std::unordered_map<int, std::vector<std::string>> with_stems;
 
  private:
   Term Lower(const analyzer::Form& form, const analyzer::Type& type);

@@ -27,6 +27,7 @@ using analyzer::Relation;
 using duckdb::make_uniq;
 using Columns = std::vector<Column>;
 using QueryNode = duckdb::unique_ptr<duckdb::QueryNode>;
+using Stems = std::vector<std::string>;
 using TableRef = duckdb::unique_ptr<duckdb::TableRef>;
 
 /// How far a SELECT has got. A clause can join it only if it comes later, and else makes it a subquery.
@@ -67,6 +68,26 @@ duckdb::JoinType JoinTypeOf(analyzer::Join::Kind kind) {
   constexpr std::array kTypes{duckdb::JoinType::INNER, duckdb::JoinType::LEFT, duckdb::JoinType::RIGHT,
                               duckdb::JoinType::OUTER};
   return kTypes.at(std::to_underlying(kind));
+}
+
+Stems StemsOf(const duckdb::QueryNode& query) {
+  if (query.type == duckdb::QueryNodeType::SET_OPERATION_NODE) {
+    return StemsOf(*query.Cast<duckdb::SetOperationNode>().children[0]);
+  }
+  Stems stems;
+  std::ranges::transform(query.Cast<duckdb::SelectNode>().select_list, std::back_inserter(stems),
+                         [](const Parsed& item) { return std::string(StemOf(*item)); });
+  return stems;
+}
+
+Stems StemsOf(const std::vector<analyzer::NamedType>& columns) {
+  Stems stems;
+  std::ranges::transform(columns, std::back_inserter(stems), &analyzer::NamedType::name);
+  return stems;
+}
+
+void NameAfter(const analyzer::Call& call, duckdb::ParsedExpression& value) {
+  value.SetAlias(duckdb::Identifier(call.function->names.substr(0, call.function->names.find(' '))));
 }
 
 class RelationLowering {
@@ -115,23 +136,25 @@ class RelationLowering {
   }
 
   void SelectItem(Select& select, Parsed item) {
-    item->SetAlias(expressions_.NewName("expr"));
+    item->SetAlias(expressions_.NewName(StemOf(*item)));
     select.node->select_list.push_back(std::move(item));
   }
 
   /// Selects from a table whose columns are `columns`, in order. EXPLAIN shows them by `stems`, where there are any.
-  Select Scan(TableRef table, const Columns& columns, std::span<const std::string> stems = {}) {
+  Select Scan(TableRef table, const Columns& columns, const Stems& stems) {
     table->alias = expressions_.NewName("table");
     table->column_name_alias.clear();
     for (size_t i = 0; i < columns.size(); ++i) {
-      table->column_name_alias.push_back(expressions_.NewName(i < stems.size() ? stems[i] : "field"));
+      table->column_name_alias.push_back(
+          expressions_.NewName(i < stems.size() && !stems[i].empty() ? stems[i] : "field"));
       expressions_.Define(columns[i].id, make_uniq<duckdb::ColumnRefExpression>(table->column_name_alias.back()));
     }
     return From(std::move(table));
   }
 
   Select ScanQuery(QueryNode query, const Columns& columns) {
-    return Scan(make_uniq<duckdb::SubqueryRef>(ToStatement(std::move(query))), columns);
+    const Stems stems = StemsOf(*query);
+    return Scan(make_uniq<duckdb::SubqueryRef>(ToStatement(std::move(query))), columns, stems);
   }
 
   void DefineAll(std::span<const Column> columns, duckdb::vector<Parsed> values) {
@@ -141,7 +164,7 @@ class RelationLowering {
   }
 
   Select Lower(const analyzer::TableScan& scan, const Columns& columns) {
-    std::vector<std::string> stems;
+    Stems stems;
     for (const int id : scan.fields) {
       const iceberg::Field* field = id < 0 ? nullptr : scan.table->schema.FindField(id);
       stems.push_back(field == nullptr ? "hidden" : field->name);
@@ -150,17 +173,17 @@ class RelationLowering {
   }
 
   Select Lower(const analyzer::FileScan& scan, const Columns& columns) {
-    return Scan(LowerFileScan(expressions_.connection(), scan), columns);
+    return Scan(LowerFileScan(expressions_.connection(), scan), columns, StemsOf(scan.source->columns));
   }
 
   Select Lower(const analyzer::RowScan& scan, const Columns& columns) {
-    return Scan(LowerRowScan(expressions_.connection(), scan.source), columns);
+    return Scan(LowerRowScan(expressions_.connection(), scan.source), columns, StemsOf(scan.source->columns()));
   }
 
   Select Lower(const analyzer::NamedScan& scan, const Columns& columns) {
     auto table = make_uniq<duckdb::BaseTableRef>();
     table->SetTable(NameOfWith(scan.name));
-    return Scan(std::move(table), columns);
+    return Scan(std::move(table), columns, expressions_.with_stems[scan.name]);
   }
 
   Select Lower(const analyzer::Values& values, const Columns& columns) {
@@ -175,7 +198,7 @@ class RelationLowering {
       }
     }
     if (auto rows = ConstantRows(columns, values.rows.size(), cells)) {
-      return Scan(LowerRowScan(expressions_.connection(), std::move(rows)), columns);
+      return Scan(LowerRowScan(expressions_.connection(), std::move(rows)), columns, {});
     }
     auto list = make_uniq<duckdb::ExpressionListRef>();
     list->values.resize(values.rows.size());
@@ -294,7 +317,11 @@ class RelationLowering {
     if (!std::ranges::all_of(aggregate.keys, is_column)) {
       select = ComputeFirst(std::move(select), aggregate.input->columns, keys);
     }
-    DefineAll(columns, LowerAggregate(expressions_, aggregate, keys, columns, *select.node));
+    duckdb::vector<Parsed> values = LowerAggregate(expressions_, aggregate, keys, columns, *select.node);
+    for (size_t i = 0; i < aggregate.calls.size(); ++i) {
+      NameAfter(aggregate.calls[i].call, *values[keys.size() + i]);
+    }
+    DefineAll(columns, std::move(values));
     select.stage = Stage::kComputed;
     return select;
   }
@@ -316,6 +343,7 @@ class RelationLowering {
     duckdb::vector<Parsed> values;
     for (size_t i = 0; i < window.calls.size(); ++i) {
       values.push_back(LowerWindowCall(expressions_, window.calls[i], columns[window.input->columns.size() + i].type));
+      NameAfter(window.calls[i].aggregate.call, *values.back());
     }
     DefineAll(std::span(columns).last(window.calls.size()), std::move(values));
     select.stage = Stage::kComputed;
@@ -438,6 +466,7 @@ class RelationLowering {
   Select Lower(const analyzer::With& with, const Columns& columns) {
     auto definition = make_uniq<duckdb::CommonTableExpressionInfo>();
     definition->query_node = Query(*with.query);
+    expressions_.with_stems[with.name] = StemsOf(*definition->query_node);
     if (with.step != nullptr) {
       auto recursive = make_uniq<duckdb::RecursiveCTENode>();
       recursive->ctename = NameOfWith(with.name);

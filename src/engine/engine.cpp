@@ -39,7 +39,7 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
 
   auto database = std::make_shared<duckdb::DuckDB>(nullptr, &config);
   // These are parts of the library itself. The others are not needed, and take time to set up.
-  for (const char* part : {"core_functions", "parquet", "json"}) {
+  for (const char* part : {"core_functions", "parquet"}) {
     duckdb::ExtensionHelper::LoadExtension(*database, part);
   }
   RegisterEmbedding(*database->instance);

@@ -18,9 +18,6 @@ using namespace entry_field;
 /// About how much deflate shrinks a manifest.
 constexpr size_t kCompressionRatio = 4;
 
-/// The fewest bytes that hold every decimal of this precision.
-size_t DecimalSize(int precision) { return DecimalToBytes(kPowersOfTen[precision] - 1).size(); }
-
 std::string AvroType(const Field& field) {
   const Type& type = field.type;
   const auto fixed = [&](size_t size, std::string_view more) {

@@ -126,6 +126,8 @@ std::string DecimalToBytes(Int128 unscaled, size_t size) {
   return std::string(needed);
 }
 
+size_t DecimalSize(int precision) { return DecimalToBytes(kPowersOfTen[precision] - 1).size(); }
+
 Value DecimalFromBytes(std::string_view bytes) {
   while (StartsWithPadding(bytes)) {
     bytes.remove_prefix(1);

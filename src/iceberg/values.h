@@ -23,6 +23,9 @@ std::string DecimalToBytes(Int128 unscaled, size_t size = 1);
 /// The reverse. NULL if there are no bytes, or the number needs more than 16.
 Value DecimalFromBytes(std::string_view bytes);
 
+/// The fewest bytes that hold every decimal of this precision.
+size_t DecimalSize(int precision);
+
 /// A total order on the primitive values of one type: NULL first, bytes unsigned, -0.0 before 0.0, and all NaNs alike
 /// and last. Values that are equal here belong to one partition.
 std::strong_ordering CompareValues(const Value& left, const Value& right);

@@ -1,12 +1,13 @@
 #include "parquet/file_schema.h"
 
-#include <cmath>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "avro/name.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/values.h"
 #include "parquet/thrift.h"
 
 namespace varve::parquet {
@@ -93,7 +94,7 @@ std::pair<PhysicalType, int> StorageOf(const Type& type) {
       return {PhysicalType::kFixedBytes, type.length};
     case TypeId::kDecimal:
       if (type.precision > 18) {
-        return {PhysicalType::kFixedBytes, static_cast<int>(std::ceil((type.precision * std::log2(10) + 1) / 8))};
+        return {PhysicalType::kFixedBytes, static_cast<int>(iceberg::DecimalSize(type.precision))};
       }
       return {type.precision > 9 ? PhysicalType::kInt64 : PhysicalType::kInt32, 0};
     default:

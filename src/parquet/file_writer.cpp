@@ -41,14 +41,14 @@ MetricsMode ParseMetricsMode(std::string_view text) {
 
 /// A value that is neither text nor binary, as it is stored.
 std::string PlainBytes(const Leaf& leaf, const Value& value) {
-  std::string bytes = iceberg::ToBytes(leaf.field->type, value);
   if (leaf.field->type.id != TypeId::kDecimal) {
-    return bytes;
+    return iceberg::ToBytes(leaf.field->type, value);
   }
-  const bool is_fixed = leaf.type == PhysicalType::kFixedBytes;
-  const size_t integer_size = leaf.type == PhysicalType::kInt32 ? sizeof(int32_t) : sizeof(int64_t);
-  bytes.insert(0, (is_fixed ? leaf.length : integer_size) - bytes.size(), value.unscaled() < 0 ? '\xFF' : '\0');
-  return is_fixed ? bytes : std::string(bytes.rbegin(), bytes.rend());
+  if (leaf.type == PhysicalType::kFixedBytes) {
+    return iceberg::DecimalToBytes(value.unscaled(), leaf.length);
+  }
+  return iceberg::ToBytes({leaf.type == PhysicalType::kInt32 ? TypeId::kInt : TypeId::kLong},
+                          static_cast<int64_t>(value.unscaled()));
 }
 
 void WriteExtremes(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& statistics) {

@@ -1,19 +1,24 @@
 """The Parquet files that Varve writes, as Arrow reads them, and what happens when files go bad."""
 
 import random
+import signal
+import subprocess
 import uuid
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
+from time import sleep
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat, ManifestContent, ManifestWriterV2
 from pyiceberg.schema import Schema
+from pyiceberg.typedef import Record
 from pyiceberg.types import FixedType, IntegerType, ListType, NestedField, StructType
 
 from bench.tpch import data_files
-from bench.varve import literal
+from bench.varve import PROGRAM, literal
 
 ROWS = 10_000
 
@@ -169,3 +174,61 @@ def test_bad_file_is_named(shell, varve, content, damage):
     path = Path(location.removeprefix("file:"))
     DAMAGE[damage](path)
     assert path.name in varve("--execute", "SELECT sum(n) FROM t", status=1).stderr
+
+
+def test_imported_files_are_read_by_name(shell, catalog, tmp_path):
+    rows = pa.table({"id": pa.array([1, 2], pa.int32()), "place": [{"zip": 7, "tags": ["a"]}, None], "gone": [5, 6]})
+    pq.write_table(rows, tmp_path / "imported.parquet")
+    catalog.create_table("default.t", rows.schema).add_files([(tmp_path / "imported.parquet").as_uri()])
+    shell.run(
+        "ALTER TABLE t RENAME COLUMN id TO n; ALTER TABLE t ALTER COLUMN n SET DATA TYPE bigint;"
+        "ALTER TABLE t RENAME COLUMN place.zip TO code; ALTER TABLE t DROP COLUMN gone; ALTER TABLE t ADD COLUMN gone bigint"
+    )
+    assert shell.rows("SELECT * FROM t ORDER BY n") == [(1, [7, ["a"]], None), (2, None, None)]
+
+
+def commit_equality_deletes(table, path, rows, field_ids):
+    """PyIceberg writes no delete files, so this passes one off as data."""
+    pq.write_table(pa.Table.from_pylist(rows, table.schema().select(*rows[0]).as_arrow()), path)
+    file = DataFile.from_args(
+        content=DataFileContent.EQUALITY_DELETES,
+        file_path=path.as_uri(),
+        file_format=FileFormat.PARQUET,
+        partition=Record(),
+        record_count=len(rows),
+        file_size_in_bytes=path.stat().st_size,
+        equality_ids=field_ids,
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ManifestWriterV2, "content", lambda _: ManifestContent.DELETES)
+        with table.transaction() as transaction, transaction.update_snapshot().fast_append() as append:
+            append.append_data_file(file)
+
+
+def test_equality_deletes(shell, catalog, tmp_path):
+    shell.run("CREATE TABLE t (id int, key varchar, place row(zip int))")
+    shell.run(
+        "INSERT INTO t VALUES (1, 'a', NULL), (2, NULL, ROW(5)), (3, 'a', ROW(7)), (4, NULL, ROW(8)), (5, 'b', ROW(9))"
+    )
+    table = catalog.load_table("default.t")
+    commit_equality_deletes(table, tmp_path / "a.parquet", [{"id": 1, "key": "a"}, {"id": 2, "key": None}], [1, 2])
+    commit_equality_deletes(table, tmp_path / "b.parquet", [{"place": {"zip": 7}}], [4])
+    shell.run("INSERT INTO t VALUES (1, 'a', ROW(7))")
+    # A delete still applies once its columns have been widened or dropped.
+    shell.run("ALTER TABLE t ALTER COLUMN id SET DATA TYPE bigint; ALTER TABLE t DROP COLUMN key")
+    assert shell.rows("SELECT id, place.zip FROM t ORDER BY id") == [(1, 7), (4, 8), (5, 9)]
+    shell.run("UPDATE t SET id = id * 10 WHERE id < 5; ALTER TABLE t EXECUTE optimize")
+    assert shell.rows("SELECT id FROM t ORDER BY id") == [(5,), (10,), (40,)]
+
+
+def test_interrupted_write_leaves_no_files(shell, warehouse):
+    shell.run("CREATE TABLE t (n bigint)")
+    numbers = "UNNEST(sequence(0, 9999))"
+    sql = f"INSERT INTO t SELECT a + b + c FROM {numbers} AS x (a), {numbers} AS y (b), {numbers} AS z (c)"
+    with subprocess.Popen([PROGRAM, "--execute", sql], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(warehouse.rglob("*.parquet")):
+            sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert "USER_CANCELED" in process.communicate(timeout=60)[1]
+    assert list(warehouse.rglob("*.parquet")) == []
+    assert shell.rows("SELECT count(*) FROM t") == [(0,)]

@@ -148,6 +148,9 @@ int64_t CopyTo(Connection& connection, const analyzer::Query& query, const analy
     Fail(ErrorKind::kInvalidFunctionArgument, "Cannot write '{}': COPY needs a file in a local folder that exists",
          path);
   }
+  if (target.format != FileFormat::kParquet) {
+    LoadJson(connection.state());
+  }
   const Draft draft(file);
   auto statement = duckdb::make_uniq<duckdb::CopyStatement>();
   duckdb::CopyInfo& info = *statement->info;

@@ -123,6 +123,7 @@ std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connectio
   // Otherwise a folder named like `day=2024-05` would replace the values of the column `day`.
   call.options.emplace_back("hive_partitioning", duckdb::Value::BOOLEAN(false));
   if (json) {
+    LoadJson(connection.state());
     // Types come from every row, so that none is rounded to fit, and dates only from the one unambiguous spelling.
     call.options.insert(call.options.end(), {{"sample_size", duckdb::Value::BIGINT(-1)},
                                              {"maximum_sample_files", duckdb::Value::BIGINT(-1)},

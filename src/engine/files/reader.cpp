@@ -1,5 +1,6 @@
 #include "engine/files/reader.h"
 
+#include <duckdb/main/extension_helper.hpp>
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
@@ -75,6 +76,13 @@ duckdb::unique_ptr<duckdb::TableRef> AsTable(duckdb::unique_ptr<duckdb::QueryNod
   auto statement = duckdb::make_uniq<duckdb::SelectStatement>();
   statement->node = std::move(query);
   return duckdb::make_uniq<duckdb::SubqueryRef>(std::move(statement));
+}
+
+void LoadJson(Connection::State& connection) {
+  connection.engine.RegisterOnce("json", [](duckdb::DatabaseInstance& instance) {
+    duckdb::DuckDB database(instance);
+    duckdb::ExtensionHelper::LoadExtension(database, "json");
+  });
 }
 
 std::shared_ptr<const analyzer::FileSource> InspectFiles(Connection& connection, const analyzer::FileRequest& request) {

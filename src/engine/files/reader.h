@@ -39,4 +39,7 @@ std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const a
 std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connection,
                                                            const analyzer::FileRequest& request);
 
+/// Sets up DuckDB's JSON reader, writer and `to_json`, which takes too long to do at every start.
+void LoadJson(Connection::State& connection);
+
 }  // namespace varve::engine

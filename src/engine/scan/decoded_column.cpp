@@ -1,7 +1,7 @@
 #include "engine/scan/decoded_column.h"
 
 #include <algorithm>
-#include <duckdb/common/vector_operations/vector_operations.hpp>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -31,8 +31,6 @@ void DropNeedlessMask(Vector& flat) {
     validity.Reset(FlatVector::GetCapacity(flat));
   }
 }
-
-std::string_view View(const duckdb::string_t& text) { return {text.GetData(), text.GetSize()}; }
 
 class ColumnBuilder {
  public:
@@ -71,32 +69,39 @@ class ColumnBuilder {
   }
 
  private:
-  void AddIntegers(Vector& chunk) {
-    chunk.Flatten();
+  void AddIntegers(const Vector& chunk) {
+    using Format = duckdb::UnifiedVectorFormat;
+    Format format;
+    chunk.ToUnifiedFormat(format);
     const size_t start = numbers_.size();
-    const auto append = [&](const auto* values) { numbers_.insert(numbers_.end(), values, values + chunk.size()); };
     numbers_.reserve(row_count_);
+    numbers_.resize(start + chunk.size());
+    const auto append = [to = std::span(numbers_).subspan(start), from = format.sel->data()](const auto* values) {
+      for (size_t row = 0; row < to.size(); ++row) {
+        to[row] = values[from != nullptr ? from[row] : row];
+      }
+    };
     switch (column_->type.InternalType()) {
       case PhysicalType::INT16:
-        append(FlatVector::GetDataUnsafe<int16_t>(chunk));
+        append(Format::GetDataUnsafe<int16_t>(format));
         break;
       case PhysicalType::INT32:
-        append(FlatVector::GetDataUnsafe<int32_t>(chunk));
+        append(Format::GetDataUnsafe<int32_t>(format));
         break;
       default:
-        append(FlatVector::GetDataUnsafe<int64_t>(chunk));
+        append(Format::GetDataUnsafe<int64_t>(format));
     }
-    const duckdb::ValidityMask& validity = FlatVector::Validity(chunk);
-    if (validity.CheckAllValid(chunk.size())) {
+    const auto is_valid = [&](size_t row) { return format.validity.RowIsValid(format.sel->get_index(row)); };
+    if (format.validity.CannotHaveNull() || std::ranges::all_of(std::views::iota(size_t{0}, chunk.size()), is_valid)) {
       return;
     }
     // A NULL takes the number of a row near it, which widens no interval.
     int64_t near = start > 0 ? numbers_[start - 1] : 0;
     for (size_t row = chunk.size(); row-- > 0;) {
-      near = validity.RowIsValid(row) ? numbers_[start + row] : near;
+      near = is_valid(row) ? numbers_[start + row] : near;
     }
     for (size_t row = 0; row < chunk.size(); ++row) {
-      if (!validity.RowIsValid(row)) {
+      if (!is_valid(row)) {
         numbers_[start + row] = near;
         column_->validity.SetInvalid(start + row);
       }

@@ -27,8 +27,6 @@ using PositionsByPath = std::unordered_map<std::string, Roaring>;
 /// The rows of equality delete files, each as bytes that are equal just if the values are.
 using KeySet = std::unordered_set<std::string>;
 
-std::string_view View(const duckdb::string_t& text) { return {text.GetData(), text.GetSize()}; }
-
 std::string CacheKey(std::string_view first, std::span<const table::FileRef> others) {
   std::string key(first);
   for (const table::FileRef& file : others) {

@@ -7,23 +7,25 @@ namespace {
 
 constexpr size_t kBlock = Selection::kCapacity;
 
-/// Loops over this many values at a time become vector instructions. The distances are padded to suit.
-constexpr size_t kLanes = 16;
-
 template <typename Distance>
 std::vector<Distance> Pack(std::span<const int64_t> values, uint64_t base) {
-  std::vector<Distance> distances(values.size() + kLanes);
+  std::vector<Distance> distances(values.size());
   std::ranges::transform(values, distances.begin(), [base](int64_t value) { return value - base; });
   return distances;
 }
 
-template <typename Distance, typename T>
-void UnpackRange(const Distance* __restrict from, size_t count, uint64_t base, T* __restrict to) {
-  for (size_t i = 0; i < count; i += kLanes) {
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      to[i + lane] = static_cast<T>(base + from[i + lane]);
-    }
+/// Every x86-64 processor of the last ten years can compare several of these at a time.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+Interval IntervalOf(std::span<const int64_t> values) {
+  int64_t least = INT64_MAX;
+  int64_t greatest = INT64_MIN;
+  for (const int64_t value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
   }
+  return {least, greatest};
 }
 
 }  // namespace
@@ -31,11 +33,8 @@ void UnpackRange(const Distance* __restrict from, size_t count, uint64_t base, T
 PackedIntegers::PackedIntegers(std::span<const int64_t> values) {
   Interval whole{INT64_MAX, INT64_MIN};
   for (size_t first = 0; first < values.size(); first += kBlock) {
-    Interval block{INT64_MAX, INT64_MIN};
-    for (const int64_t value : values.subspan(first, std::min(kBlock, values.size() - first))) {
-      block = {std::min(block.least, value), std::max(block.greatest, value)};
-    }
-    blocks_.push_back(block);
+    const Interval block =
+        blocks_.emplace_back(IntervalOf(values.subspan(first, std::min(kBlock, values.size() - first))));
     whole = {std::min(whole.least, block.least), std::max(whole.greatest, block.greatest)};
   }
   base_ = whole.least;
@@ -57,7 +56,8 @@ void PackedIntegers::Unpack(const Selection& rows, T* output) const {
       [&rows, output, base = static_cast<uint64_t>(base_)](const auto& distances) {
         const auto* from = distances.data();
         if (rows.is_range()) {
-          UnpackRange(from + rows.front(), rows.size(), base, output);
+          std::ranges::transform(std::span(from + rows.front(), rows.size()), output,
+                                 [base](auto distance) { return static_cast<T>(base + distance); });
         } else {
           rows.ForEach([=](size_t index, uint32_t row) { output[index] = static_cast<T>(base + from[row]); });
         }

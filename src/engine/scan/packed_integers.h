@@ -22,7 +22,7 @@ class PackedIntegers {
  public:
   explicit PackedIntegers(std::span<const int64_t> values);
 
-  /// `output` has room for Selection::kCapacity values. T is int16_t, int32_t, uint32_t or int64_t.
+  /// T is int16_t, int32_t, uint32_t or int64_t.
   template <typename T>
   void Unpack(const Selection& rows, T* output) const;
 

@@ -16,12 +16,15 @@
 
 namespace varve::engine {
 
+inline std::string_view View(const duckdb::string_t& text) { return {text.GetData(), text.GetSize()}; }
+
 struct RowGroup {
   uint32_t first_row = 0;
   uint32_t row_count = 0;
   duckdb::shared_ptr<duckdb::PartitionRowGroup> statistics;
-  /// Whether any scan has read it, which tells the next that it is worth caching.
-  mutable std::atomic<bool> visited = false;
+  /// A bit for each column that any scan has read, which tells the next that it is worth caching. Past the 64th,
+  /// columns share bits.
+  mutable std::atomic<uint64_t> visited = 0;
 };
 
 /// What a Parquet file says of itself.

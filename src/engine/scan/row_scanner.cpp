@@ -105,9 +105,13 @@ void RowScanner::MarkDeletedRows() {
 bool RowScanner::TryCache() {
   const ParquetFile& file = work_.file->parquet;
   decoded_ = FindColumns(file, work_.row_group, stored_columns_);
-  if (std::ranges::find(decoded_, nullptr) != decoded_.end()) {
-    const bool worth_keeping = row_group().visited.exchange(true) || row_group().row_count <= kSmallRowGroup;
-    if (!worth_keeping || !queue_.FitsCache()) {
+  uint64_t missing = 0;
+  for (size_t i = 0; i < decoded_.size(); ++i) {
+    missing |= decoded_[i] ? 0 : uint64_t{1} << (stored_columns_[i] % 64);
+  }
+  if (missing != 0) {
+    const bool met_before = (row_group().visited.fetch_or(missing) & missing) == missing;
+    if (!(met_before || row_group().row_count <= kSmallRowGroup) || !queue_.FitsCache()) {
       return false;
     }
     DecodeMissing(client_, file, work_.row_group, stored_columns_, decoded_);

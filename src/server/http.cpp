@@ -33,7 +33,8 @@ std::vector<std::string> SegmentsOf(std::string_view target) {
   std::vector<std::string> segments;
   for (const auto segment : std::views::split(target.substr(0, target.find('?')), '/')) {
     if (!segment.empty()) {
-      segments.push_back(httplib::decode_path_component(std::string(std::string_view(segment))));
+      // Iceberg's Java client spells a space as '+' even here.
+      segments.push_back(FormDecode(std::string(std::string_view(segment))));
     }
   }
   return segments;
@@ -56,6 +57,14 @@ HttpRequest Convert(const httplib::Request& request, std::string_view body, bool
     result.parameters.insert(form.begin(), form.end());
   }
   return result;
+}
+
+/// A request that gives no length has no body, but the library would take the connection's next request for one.
+httplib::Server::HandlerResponse StateEmptyBody(const httplib::Request& request, httplib::Response& /*response*/) {
+  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding")) {
+    const_cast<httplib::Request&>(request).set_header("Content-Length", "0");
+  }
+  return httplib::Server::HandlerResponse::Unhandled;
 }
 
 void Send(HttpResponse from, httplib::Response& to) {
@@ -138,6 +147,7 @@ HttpListener::HttpListener(const HttpOptions& options, Handler handler) : state_
       .set_read_timeout(kSlowPeerTimeout)
       .set_write_timeout(kSlowPeerTimeout)
       .set_payload_max_length(options.max_body_bytes)
+      .set_pre_routing_handler(StateEmptyBody)
       .set_default_headers({{"X-Content-Type-Options", "nosniff"}, {"Cache-Control", "no-store"}});
 
   const bool tls = !options.tls_certificate.empty();

@@ -1,8 +1,10 @@
 """Iceberg's REST catalog, through PyIceberg and through plain requests."""
 
+import http.client
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,6 +17,8 @@ from pyiceberg.schema import Schema
 from pyiceberg.transforms import BucketTransform, IdentityTransform
 from pyiceberg.types import LongType, NestedField, StringType
 from pyiceberg.view.metadata import SQLViewRepresentation, ViewVersion
+
+from bench.server import LOOPBACK
 
 IDS = pa.schema([("id", pa.int64())])
 TABLES = "namespaces/default/tables"
@@ -139,14 +143,14 @@ def test_a_new_table_gets_fresh_field_ids(call):
     assert (order["order-id"], order["fields"][0]["source-id"]) == (1, 1)
 
 
-def test_namespaces(rest, sql):
+def test_namespaces(rest, sql, warehouse):
     rest.create_namespace("lab", {"owner": "a", "old": "x"})
     rest.create_namespace(("lab", "cores"))
     assert rest.list_namespaces() == [("default",), ("lab",)]
     assert rest.list_namespaces("lab") == [("lab", "cores")]
     summary = rest.update_namespace_properties("lab", {"old", "absent"}, {"owner": "b"})
     assert (summary.updated, summary.removed, summary.missing) == (["owner"], ["old"], ["absent"])
-    assert rest.load_namespace_properties("lab") == {"owner": "b"}
+    assert rest.load_namespace_properties("lab") == {"owner": "b", "location": f"file://{warehouse}/iceberg/lab"}
     rest.create_table(("lab", "cores", "t"), IDS).append(ids(1))
     assert sql('SELECT id FROM "lab.cores".t') == [(1,)]
 
@@ -167,6 +171,16 @@ def test_names_are_kept_exactly(rest, name):
     rest.create_table((name, name), IDS).append(ids(1))
     assert rest.list_tables((name,)) == [(name, name)]
     assert ids_in(rest.load_table((name, name)).scan()) == [1]
+
+
+def test_requests_as_the_java_client_spells_them(server, sql):
+    """It writes a space as a plus, and gives a DELETE no length."""
+    sql('CREATE TABLE "a b+c" (id int)')
+    with closing(http.client.HTTPConnection(LOOPBACK, server.port, timeout=20)) as connection:
+        for method, status in [("HEAD", 204), ("DELETE", 204), ("GET", 404)]:
+            connection.request(method, f"/iceberg/v1/iceberg/{TABLES}/a+b%2Bc")
+            with connection.getresponse() as response:
+                assert response.status == status
 
 
 def test_warehouse_chooses_the_catalog(server, sql):

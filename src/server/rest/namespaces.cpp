@@ -64,7 +64,13 @@ HttpResponse CreateNamespace(const Call& call) {
 }
 
 HttpResponse LoadNamespace(const Call& call) {
-  return Reply({{"namespace", LevelsOf(call.name.schema)}, {"properties", VisibleNamespace(call, call.name.schema)}});
+  iceberg::Properties properties = VisibleNamespace(call, call.name.schema);
+  // Some clients create no table in a namespace that does not say where tables go.
+  if (!properties.contains("location")) {
+    const std::string example = call.catalog->NewLocation({call.name.schema, "t"});
+    properties["location"] = example.substr(0, example.rfind('/'));
+  }
+  return Reply({{"namespace", LevelsOf(call.name.schema)}, {"properties", properties}});
 }
 
 HttpResponse DropNamespace(const Call& call) {

@@ -56,6 +56,29 @@ ExpressionPtr Try(FormCall& call) {
 
 ExpressionPtr TypeOf(FormCall& call) { return MakeText(call.arguments[0]->type.ToString()); }
 
+/// The parser passes the field as the name of the function that gives it.
+ExpressionPtr Extract(FormCall& call) {
+  const Value* field = LiteralValue(*call.arguments[0]);
+  const std::string name = field != nullptr && std::holds_alternative<std::string>(*field) ? field->bytes() : "";
+  const ExpressionPtr& value = call.arguments[1];
+  // These have no fields, although the functions would take them by coercion.
+  const bool fits =
+      value->type.kind != TypeKind::kUnknown &&
+      (value->type.kind != TypeKind::kDate || !(name == "hour" || name == "minute" || name == "second")) &&
+      (value->type.kind == TypeKind::kTimeWithZone || value->type.kind == TypeKind::kTimestampWithZone ||
+       !name.starts_with("timezone"));
+  try {
+    if (fits) {
+      return BindCall(call.context.functions(), name, {value}, call.position);
+    }
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kFunctionNotFound) {
+      throw;
+    }
+  }
+  Fail(ErrorKind::kTypeMismatch, call.position, "Cannot extract {} from {}", Upper(name), value->type.ToString());
+}
+
 ExpressionPtr TextOrNull(const std::optional<std::string>& text) {
   return text ? MakeText(*text) : MakeNull(Type::Varchar());
 }
@@ -106,6 +129,7 @@ constexpr auto kForms = std::to_array<BuiltInForm>({
     {"coalesce", 2, std::numeric_limits<size_t>::max(), Coalesce},
     {"nullif", 2, 2, NullIf},
     {"try", 1, 1, Try},
+    {"extract", 2, 2, Extract},
     {"typeof", 1, 1, TypeOf},
     {"now", 0, 0, Now<TypeKind::kTimestampWithZone>},
     {"current_timestamp", 0, 1, Now<TypeKind::kTimestampWithZone>},

@@ -10,6 +10,7 @@
 #include "analyzer/expressions.h"
 #include "analyzer/from_clause.h"
 #include "analyzer/iceberg_types.h"
+#include "analyzer/overloads.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/plan_walk.h"
 #include "analyzer/queries.h"
@@ -28,7 +29,8 @@ using MergeAction = sql::MergeCase::Action;
 class Assigner {
  public:
   /// With no `names`, the values are for all columns in order.
-  Assigner(const table::TableVersion& table, const std::vector<sql::Identifier>& names) : fields_(table.schema.fields()) {
+  Assigner(const table::TableVersion& table, const std::vector<sql::Identifier>& names)
+      : fields_(table.schema.fields()) {
     for (const iceberg::Field& field : fields_) {
       nulls_.push_back(MakeNull(FromIceberg(field.type)));
     }
@@ -57,8 +59,8 @@ class Assigner {
       const size_t place = places_[i];
       row[place] = CoerceForStore(values[i], nulls_[place]->type, position);
       if (!row[place]) {
-        Fail(ErrorKind::kTypeMismatch, position, "Cannot store {} in column '{}' of type {}", values[i]->type.ToString(),
-             fields_[place].name, nulls_[place]->type.ToString());
+        Fail(ErrorKind::kTypeMismatch, position, "Cannot store {} in column '{}' of type {}",
+             values[i]->type.ToString(), fields_[place].name, nulls_[place]->type.ToString());
       }
     }
     return row;
@@ -128,7 +130,9 @@ Change DeleteWhere(const sql::TableReference& reference, const sql::ExpressionPt
 }
 
 Access AccessOf(const sql::Merge& merge) {
-  const auto has = [&](MergeAction action) { return std::ranges::count(merge.cases, action, &sql::MergeCase::action) != 0; };
+  const auto has = [&](MergeAction action) {
+    return std::ranges::count(merge.cases, action, &sql::MergeCase::action) != 0;
+  };
   return {true, has(MergeAction::kInsert), has(MergeAction::kUpdate), has(MergeAction::kDelete)};
 }
 
@@ -159,9 +163,18 @@ class MergeCases {
   }
 
   /// The rows of `join` that some clause takes.
-  RelationPtr Choose(const RelationPtr& join) const {
-    return MakeFilter(Extend(join, {number_}, {MakeCase(choices_)}),
-                      MakeNot(MakeTest(Form::Kind::kIsNull, {MakeReference(number_)})));
+  RelationPtr Choose(const RelationPtr& join) const { return MakeFilter(Number(join), IsTaken()); }
+
+  /// Those, and the rows that no clause takes although they match the same row of the target, which Trino also refuses.
+  RelationPtr ChooseWithRepeats(const RelationPtr& join, const TargetScan& target, Context& context) const {
+    const RelationPtr numbered = Number(join);
+    const ExpressionPtr call = BindCall(context.functions(), "count", {target.RowId()[0]});
+    const Column matches = context.NewColumn(call->type);
+    const WindowCall count{.aggregate = {std::get<Call>(call->node)},
+                           .partition = Concatenate(target.RowId(), {MakeReference(number_)})};
+    const ExpressionPtr repeats = MakeComparison(Comparison::kGreater, MakeReference(matches), MakeBigint(1));
+    return MakeFilter(MakeRelation(Concatenate(numbered->columns, {matches}), Window{numbered, {count}}),
+                      MakeTest(Form::Kind::kOr, {IsTaken(), repeats}));
   }
 
   /// For a chosen row, its new value in this column of the table; after the last column, whether it is inserted.
@@ -170,7 +183,8 @@ class MergeCases {
     Expressions operands;
     for (size_t i = 0; i + 1 < rows_.size(); ++i) {
       if (!AreSame(rows_[i][column], last)) {
-        operands.push_back(MakeComparison(Comparison::kEqual, MakeReference(number_), MakeBigint(static_cast<int64_t>(i))));
+        operands.push_back(
+            MakeComparison(Comparison::kEqual, MakeReference(number_), MakeBigint(static_cast<int64_t>(i))));
         operands.push_back(rows_[i][column]);
       }
     }
@@ -179,6 +193,9 @@ class MergeCases {
   }
 
  private:
+  RelationPtr Number(const RelationPtr& join) const { return Extend(join, {number_}, {MakeCase(choices_)}); }
+  ExpressionPtr IsTaken() const { return MakeNot(MakeTest(Form::Kind::kIsNull, {MakeReference(number_)})); }
+
   Column number_;
   /// The operands of a CASE that gives the number.
   Expressions choices_;
@@ -206,13 +223,14 @@ Change AnalyzeChange(const sql::Insert& statement, Environment& environment) {
   Context context(environment);
   const Target target = ResolveTarget(statement.target, {.insert = true}, context);
   const Assigner assigner(*target.table, statement.columns);
-  const RelationPtr rows = MapRows(Analyze(*statement.query, context, nullptr).relation, context, [&](const Expressions& values) {
-    return assigner.Assign(assigner.nulls(), values, statement.query->position);
-  });
-  return {.target = target.table,
-          .rows = rows,
-          .value_count = rows->columns.size(),
-          .read = {ReadsTableElsewhere(*target.table, context) ? iceberg::Predicate::True() : iceberg::Predicate::False()}};
+  const RelationPtr rows = MapRows(
+      Analyze(*statement.query, context, nullptr).relation, context,
+      [&](const Expressions& values) { return assigner.Assign(assigner.nulls(), values, statement.query->position); });
+  return {
+      .target = target.table,
+      .rows = rows,
+      .value_count = rows->columns.size(),
+      .read = {ReadsTableElsewhere(*target.table, context) ? iceberg::Predicate::True() : iceberg::Predicate::False()}};
 }
 
 Change AnalyzeChange(const sql::Update& statement, Environment& environment) {
@@ -261,17 +279,20 @@ Change AnalyzeChange(const sql::Merge& statement, Environment& environment) {
   for (size_t i = 0; i < change.value_count; ++i) {
     row.push_back(cases.ValueAt(i));
   }
-  if (access.update || access.remove) {
-    change.file_column = row.size();
-    change.reject_repeated_deletes = true;
-    row = Concatenate(std::move(row), target.RowId());
-  }
+  change.file_column = row.size();
+  change.reject_repeated_deletes = true;
+  row = Concatenate(std::move(row), target.RowId());
   if (access.remove && change.value_count > 0) {
     change.insert_column = row.size();
     row.push_back(cases.ValueAt(change.value_count));
   }
   const Join::Kind kind = access.insert ? Join::Kind::kLeft : Join::Kind::kInner;
-  change.rows = context.Compute(cases.Choose(MakeJoin(kind, source.relation, target.source.relation, condition)), std::move(row));
+  const RelationPtr join = MakeJoin(kind, source.relation, target.source.relation, condition);
+  const bool takes_every_match = std::ranges::any_of(statement.cases, [](const sql::MergeCase& when) {
+    return when.action != MergeAction::kInsert && !when.condition;
+  });
+  change.rows = context.Compute(takes_every_match ? cases.Choose(join) : cases.ChooseWithRepeats(join, target, context),
+                                std::move(row));
   return change;
 }
 

@@ -10,7 +10,7 @@
 #include "analyzer/literals.h"
 #include "analyzer/overloads.h"
 #include "analyzer/plan_walk.h"
-#include "analyzer/queries.h"
+#include "analyzer/subqueries.h"
 #include "analyzer/type_rules.h"
 #include "base/text.h"
 
@@ -18,12 +18,6 @@ namespace varve::analyzer {
 namespace {
 
 using sql::Operator;
-
-Comparison ComparisonOf(Operator op) {
-  static_assert(std::to_underlying(Operator::kIsDistinctFrom) - std::to_underlying(Operator::kEqual) ==
-                std::to_underlying(Comparison::kDistinct));
-  return static_cast<Comparison>(std::to_underlying(op) - std::to_underlying(Operator::kEqual));
-}
 
 /// Analyzes one node. Each overload takes one kind.
 class NodeAnalyzer {
@@ -115,19 +109,7 @@ class NodeAnalyzer {
     Fail(ErrorKind::kTypeMismatch, position_, "Lambda expression should always be used inside a function");
   }
 
-  ExpressionPtr operator()(const sql::Subquery& node) const {
-    const RelationPtr rows = RowsOf(*node.query);
-    if (node.kind == sql::Subquery::Kind::kExists) {
-      return MakeExpression({TypeKind::kBoolean}, Subquery{Subquery::Kind::kExists, rows});
-    }
-    const RelationPtr values = rows->columns.size() == 1 ? rows : Derive(rows, "row", [&] {
-      return context_.Compute(rows, {MakeRow(MakeReferences(rows->columns))});
-    });
-    if (node.kind == sql::Subquery::Kind::kScalar) {
-      return MakeExpression(values->columns[0].type, Subquery{Subquery::Kind::kScalar, values});
-    }
-    return Quantify(node, values);
-  }
+  ExpressionPtr operator()(const sql::Subquery& node) const { return AnalyzeSubquery(node, position_, site_); }
 
   ExpressionPtr operator()(const sql::JsonCall& node) const { return AnalyzeJsonCall(node, position_, site_); }
 
@@ -239,50 +221,6 @@ class NodeAnalyzer {
     return MakeExpression(Type::Array(std::move(element)), Form{Form::Kind::kArray, std::move(elements)});
   }
 
-  RelationPtr RowsOf(const sql::Query& subquery) const {
-    if (site_.constant) {
-      Fail(ErrorKind::kExpressionNotConstant, position_, "{} must be constant, but contains a subquery", site_.clause);
-    }
-    if (site_.within == Site::Within::kLambda) {
-      Fail(ErrorKind::kNotSupported, position_, "A lambda expression or a function cannot contain subqueries");
-    }
-    std::map<std::string, RelationPtr>& known = site_.scope->subqueries;
-    if (const auto found = known.find(subquery.spelling); found != known.end()) {
-      return found->second;
-    }
-    const Scope outer{.parent = site_.scope,
-                      .grouping = site_.within == Site::Within::kAggregate ? nullptr : site_.grouping};
-    RelationPtr rows = Analyze(subquery, context_, &outer).relation;
-    if (!outer.passed && !subquery.spelling.empty()) {
-      known.emplace(subquery.spelling, rows);
-    }
-    return rows;
-  }
-
-  /// What `make` gives, which is `rows` as `form`: the same relation each time for the same `rows`.
-  RelationPtr Derive(const RelationPtr& rows, std::string_view form, const std::function<RelationPtr()>& make) const {
-    RelationPtr& derived = site_.scope->subqueries[fmt::format("#{} {}", rows->columns[0].id, form)];
-    if (!derived) {
-      derived = make();
-    }
-    return derived;
-  }
-
-  /// `x op ALL (values)` is `NOT (x opposite ANY (values))`.
-  ExpressionPtr Quantify(const sql::Subquery& node, const RelationPtr& values) const {
-    const Type& value_type = values->columns[0].type;
-    const ExpressionPtr operand = ReadTextAs(Analyze(*node.operand, site_), value_type, position_);
-    const Comparison comparison = ComparisonOf(node.comparison);
-    const Type type = ComparisonType(CheckComparable(operand->type, comparison, value_type, position_));
-    const RelationPtr coerced =
-        Derive(values, type.ToString(), [&] { return CoerceColumns(values, {type}, context_); });
-    const bool all = node.kind == sql::Subquery::Kind::kAll;
-    const ExpressionPtr any = MakeExpression(
-        {TypeKind::kBoolean},
-        Subquery{Subquery::Kind::kAny, coerced, Coerce(operand, type), all ? Opposite(comparison) : comparison});
-    return all ? MakeNot(any) : any;
-  }
-
   const Site& site_;
   Context& context_;
   Position position_;
@@ -305,12 +243,19 @@ Expressions AnalyzeAll(const std::vector<sql::ExpressionPtr>& expressions, const
 }
 
 ExpressionPtr AnalyzeCondition(const sql::ExpressionPtr& condition, const Site& site) {
-  return condition ? CoerceToBoolean(Analyze(*condition, site), site.clause, condition->position) : nullptr;
+  return condition ? JoinOnEquality(CoerceToBoolean(Analyze(*condition, site), site.clause, condition->position))
+                   : nullptr;
 }
 
 ExpressionPtr AnalyzeConstant(const sql::Expression& expression, Context& context, std::string_view what) {
   const Scope nothing;
   return Analyze(expression, {.context = context, .scope = &nothing, .clause = what, .constant = true});
+}
+
+Comparison ComparisonOf(Operator op) {
+  static_assert(std::to_underlying(Operator::kIsDistinctFrom) - std::to_underlying(Operator::kEqual) ==
+                std::to_underlying(Comparison::kDistinct));
+  return static_cast<Comparison>(std::to_underlying(op) - std::to_underlying(Operator::kEqual));
 }
 
 SortKey MakeSortKey(ExpressionPtr key, const sql::SortItem& item) {

@@ -48,6 +48,9 @@ ExpressionPtr AnalyzeCondition(const sql::ExpressionPtr& condition, const Site& 
 /// `what` is for messages.
 ExpressionPtr AnalyzeConstant(const sql::Expression& expression, Context& context, std::string_view what);
 
+/// `op` is a comparison.
+Comparison ComparisonOf(sql::Operator op);
+
 /// Throws unless `key` is orderable.
 SortKey MakeSortKey(ExpressionPtr key, const sql::SortItem& item);
 

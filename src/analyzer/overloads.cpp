@@ -359,6 +359,18 @@ constexpr std::array<NamePair, 6> kOperatorSymbols = {
   if (name == "$subscript") {
     Fail(ErrorKind::kTypeMismatch, "Cannot use {} for subscript of {}", types[1], types[0]);
   }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::vector<size_t> counts;
+    for (const Overload& overload : overloads) {
+      if (overload.parameters.size() == arguments.size() && overload.parameters[i].kind == TypeKind::kFunction) {
+        counts.push_back(overload.parameters[i].children.size() - 1);
+      }
+    }
+    if (!arguments[i].value && !counts.empty() && !std::ranges::contains(counts, arguments[i].parameter_count)) {
+      Fail(ErrorKind::kInvalidParameterUsage, "Expected a lambda that takes {} argument(s) but got {}", counts.front(),
+           arguments[i].parameter_count);
+    }
+  }
   std::vector<std::string> expected;
   for (const Overload& overload : overloads) {
     const std::string_view signature = overload.function->signature;

@@ -75,7 +75,7 @@ class SelectAnalyzer {
     AnalyzeOutputs();
     ExpressionPtr having = AnalyzeCondition(select_.having, {context_, &scope_, "HAVING clause", grouping()});
     const size_t output_windows = windows_.columns().size();
-    const std::vector<SortKey> keys = AnalyzeOrderBy(output_windows);
+    const std::vector<SortKey> keys = AnalyzeOrderBy();
 
     if (grouping_) {
       relation = MakeFilter(grouping_->Build(relation), having ? InKeys(having, select_.having->position) : nullptr);
@@ -228,8 +228,8 @@ class SelectAnalyzer {
     return output.value;
   }
 
-  /// The keys read the output columns wherever they can. `output_windows` is how many window calls those need.
-  std::vector<SortKey> AnalyzeOrderBy(size_t output_windows) {
+  /// The keys read the output columns wherever they can.
+  std::vector<SortKey> AnalyzeOrderBy() {
     std::vector<Field> fields;
     for (size_t i = 0; i < outputs_.size(); ++i) {
       fields.push_back({outputs_[i].name, columns_[i]});
@@ -242,7 +242,8 @@ class SelectAnalyzer {
       const std::optional<size_t> ordinal = OrdinalOf(*item.key, "ORDER BY");
       ExpressionPtr key =
           ordinal ? MakeReference(columns_[*ordinal]) : InOutputs(InKeys(Analyze(*item.key, site), position));
-      if (select_.distinct && (windows_.columns().size() > output_windows || !ReadsOnlyOutputs(*key))) {
+      const bool is_output = std::holds_alternative<ColumnRef>(key->node) && ReadsAnyOf(*key, columns_);
+      if (select_.distinct && !is_output && LiteralValue(*key) == nullptr) {
         Fail(ErrorKind::kExpressionNotInDistinct, position,
              "For SELECT DISTINCT, ORDER BY expressions must appear in select list");
       }

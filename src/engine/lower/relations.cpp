@@ -9,7 +9,10 @@
 #include <duckdb/parser/tableref/expressionlistref.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
+#include <duckdb/planner/expression/expression_barrier.hpp>
 
+#include "analyzer/plan_walk.h"
+#include "analyzer/type_rules.h"
 #include "base/error.h"
 #include "engine/functions/comparison.h"
 #include "engine/lower/aggregation.h"
@@ -62,6 +65,23 @@ bool IsTrue(const analyzer::ExpressionPtr& condition) {
 
 bool AnyNeedsKey(const Columns& columns) {
   return std::ranges::any_of(columns, [](const Column& column) { return NeedsKey(column.type); });
+}
+
+/// Whether it fails for ordinary data, unlike a sum that overflows: it reads text, divides or subscripts.
+bool IsOftenGuarded(const analyzer::Expression& expression) {
+  const auto is_text = [](const analyzer::ExpressionPtr& value) {
+    return analyzer::IsText(value->type) || value->type.kind == analyzer::TypeKind::kJson;
+  };
+  if (const auto* cast = std::get_if<analyzer::Cast>(&expression.node)) {
+    return is_text(cast->operand) && !analyzer::IsText(expression.type);
+  }
+  const auto* call = std::get_if<analyzer::Call>(&expression.node);
+  if (call == nullptr) {
+    return false;
+  }
+  const std::string_view name = call->function->names;
+  return name == "$divide" || name.starts_with("$modulus") || name == "$subscript" ||
+         (!call->arguments.empty() && is_text(call->arguments[0]) && !analyzer::IsText(expression.type));
 }
 
 duckdb::JoinType JoinTypeOf(analyzer::Join::Kind kind) {
@@ -238,15 +258,24 @@ class RelationLowering {
     Select select = LowerUpTo(only_renames ? Stage::kLimited : Stage::kWhere, *project.input);
     std::vector<Spelling*> spellings;
     for (const analyzer::ExpressionPtr& expression : project.expressions) {
-      spellings.push_back(only_renames
-                              ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
-                              : expressions_.NewSpelling({expressions_.Embed(expressions_.Lower(*expression))}));
+      spellings.push_back(only_renames ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
+                                       : expressions_.NewSpelling({expressions_.Embed(Computed(*expression))}));
     }
     for (size_t i = 0; i < columns.size(); ++i) {
       expressions_.Define(columns[i].id, spellings[i]);
     }
     select.stage = only_renames ? select.stage : Stage::kComputed;
     return select;
+  }
+
+  /// A filter further out that reads the value must not compute it for the rows that one further in leaves out.
+  Term Computed(const analyzer::Expression& expression) {
+    Term term = expressions_.Lower(expression);
+    if (term.constant() != nullptr || !analyzer::Contains(expression, IsOftenGuarded) ||
+        !term.expression()->CanThrow()) {
+      return term;
+    }
+    return {expression.type, duckdb::ExpressionBarrier::Wrap(ToBound(std::move(term)))};
   }
 
   TableRef AsTable(const Relation& relation) {
@@ -284,7 +313,12 @@ class RelationLowering {
 
   /// Unnests in the select list of `left`, which is far quicker than a lateral join and keeps the rows' order.
   Select Unnested(Select left, const analyzer::Unnest& unnest, const Columns& all, const Columns& own, bool outer) {
-    Terms lists = ListsToUnnest(expressions_, unnest, outer);
+    const Columns passed(all.begin(), all.end() - std::ssize(own));
+    Terms collections = expressions_.LowerEach(unnest.collections);
+    if (!std::ranges::all_of(unnest.collections, [](const auto& each) { return analyzer::IsDeterministic(*each); })) {
+      left = ComputeFirst(std::move(left), passed, collections);
+    }
+    Terms lists = ListsToUnnest(expressions_, std::move(collections), unnest.ordinality, outer);
     Terms elements;
     for (Term& list : lists) {
       const analyzer::Type element = list.type().children[0];
@@ -292,7 +326,7 @@ class RelationLowering {
       elements.push_back(expressions_.Input(
           element, make_uniq<duckdb::ColumnRefExpression>(left.node->select_list.back()->GetAlias())));
     }
-    Select select = AsSubquery(std::move(left), {all.begin(), all.end() - std::ssize(own)});
+    Select select = AsSubquery(std::move(left), passed);
     duckdb::vector<Parsed> values;
     for (Term& element : elements) {
       if (element.type().kind != analyzer::TypeKind::kRow) {
@@ -435,32 +469,50 @@ class RelationLowering {
 
   /// INTERSECT or EXCEPT, as a join, for values that DuckDB's own would tell apart by zone or by the order of a map.
   Select MatchByKeys(const analyzer::SetOperation& operation, const Columns& columns) {
-    if (operation.all) {
-      Fail(ErrorKind::kNotSupported, "INTERSECT ALL and EXCEPT ALL are not supported on maps or on values with zones");
-    }
+    const bool keeps_matches = operation.kind == analyzer::SetOperation::Kind::kIntersect;
     const Columns& first = operation.inputs[0]->columns;
-    TableRef table = std::move(ScanQuery(Query(*operation.inputs[0]), first).node->from_table);
-    Terms values;
-    for (const Column& column : first) {
-      values.push_back(expressions_.Read(column));
-    }
+    Select select = ScanQuery(Query(*operation.inputs[0]), first);
     for (const analyzer::RelationPtr& input : std::span(operation.inputs).subspan(1)) {
+      Select other = ScanQuery(Query(*input), input->columns);
+      const duckdb::vector<Parsed> left = KeysToMatch(select, first, operation.all);
+      const duckdb::vector<Parsed> right = KeysToMatch(other, input->columns, operation.all);
       auto join = make_uniq<duckdb::JoinRef>();
-      const bool keeps_matches = operation.kind == analyzer::SetOperation::Kind::kIntersect;
       join->type = keeps_matches ? duckdb::JoinType::SEMI : duckdb::JoinType::ANTI;
-      join->left = std::move(table);
-      join->right = AsTable(*input);
-      for (size_t i = 0; i < first.size(); ++i) {
-        join->condition =
-            Conjoin(std::move(join->condition),
-                    make_uniq<duckdb::ComparisonExpression>(
-                        duckdb::ExpressionType::COMPARE_NOT_DISTINCT_FROM,
-                        expressions_.Embed(GroupingKey(expressions_, values[i])),
-                        expressions_.Embed(GroupingKey(expressions_, expressions_.Read(input->columns[i])))));
+      join->left = std::move(select.node->from_table);
+      join->right = std::move(other.node->from_table);
+      for (size_t i = 0; i < left.size(); ++i) {
+        join->condition = Conjoin(std::move(join->condition), make_uniq<duckdb::ComparisonExpression>(
+                                                                  duckdb::ExpressionType::COMPARE_NOT_DISTINCT_FROM,
+                                                                  left[i]->Copy(), right[i]->Copy()));
       }
-      table = std::move(join);
+      select = From(std::move(join));
     }
-    return Deduplicated(From(std::move(table)), first, columns);
+    return operation.all ? PassOn(std::move(select), first, columns) : Deduplicated(std::move(select), first, columns);
+  }
+
+  /// What tells the rows of `select` apart. With `numbered` so does a count among equal rows, which `select` gains.
+  duckdb::vector<Parsed> KeysToMatch(Select& select, const Columns& columns, bool numbered) {
+    const auto keys_of_columns = [&] {
+      duckdb::vector<Parsed> keys;
+      keys.reserve(columns.size() + 1);
+      for (const Column& column : columns) {
+        keys.push_back(expressions_.Embed(GroupingKey(expressions_, expressions_.Read(column))));
+      }
+      return keys;
+    };
+    if (!numbered) {
+      return keys_of_columns();
+    }
+    auto number = make_uniq<duckdb::WindowExpression>("", "", "row_number");
+    number->PartitionsMutable() = keys_of_columns();
+    number->WindowStartMutable() = duckdb::WindowBoundary::UNBOUNDED_PRECEDING;
+    number->WindowEndMutable() = duckdb::WindowBoundary::CURRENT_ROW_RANGE;
+    SelectItem(select, std::move(number));
+    Parsed reference = make_uniq<duckdb::ColumnRefExpression>(select.node->select_list.back()->GetAlias());
+    select = AsSubquery(std::move(select), columns);
+    duckdb::vector<Parsed> keys = keys_of_columns();
+    keys.push_back(std::move(reference));
+    return keys;
   }
 
   Select Lower(const analyzer::With& with, const Columns& columns) {

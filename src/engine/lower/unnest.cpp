@@ -1,31 +1,24 @@
 #include "engine/lower/unnest.h"
 
-#include "base/error.h"
-
 namespace varve::engine {
 
 using analyzer::Type;
 using analyzer::TypeKind;
 
-Terms ListsToUnnest(ExpressionLowering& expressions, const analyzer::Unnest& unnest, bool outer) {
+Terms ListsToUnnest(ExpressionLowering& expressions, Terms lists, bool ordinality, bool outer) {
   const Type bigint{TypeKind::kBigint};
   const Term zero(bigint, Value(int64_t{0}));
   const auto length_of = [&](const Term& list) {
     return expressions.Coalesce(TermsOf(expressions.Builtin("array_length", bigint, {list}), zero));
   };
 
-  Terms lists = expressions.LowerEach(unnest.collections);
   for (Term& list : lists) {
     if (list.type().kind == TypeKind::kMap) {
       const Type entries = Type::Array(Type::Row(list.type().children, {"", ""}));
       list = expressions.Builtin("map_entries", entries, TermsOf(std::move(list)));
     }
-    if ((unnest.ordinality || outer) && list.constant() == nullptr && list.expression()->IsVolatile()) {
-      Fail(ErrorKind::kNotSupported,
-           "UNNEST WITH ORDINALITY or in a LEFT JOIN cannot take a random value: compute it in a subquery first");
-    }
   }
-  if (unnest.ordinality) {
+  if (ordinality) {
     Terms lengths;
     std::ranges::transform(lists, std::back_inserter(lengths), length_of);
     Term longest = expressions.Builtin("greatest", bigint, std::move(lengths));

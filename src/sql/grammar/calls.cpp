@@ -94,7 +94,8 @@ ExpressionPtr ReadExtract(Cursor& in, Position position) {
   for (const auto& [name, function] : kFields) {
     if (field.Folded() == name) {
       in.Expect("FROM");
-      return MakeCall(position, std::string(function), {ReadValue(in)});
+      return MakeCall(position, "extract",
+                      {MakeLiteral(position, Literal::Kind::kString, std::string(function)), ReadValue(in)});
     }
     names.emplace_back(name);
   }

@@ -31,6 +31,9 @@ SELECT n FROM (VALUES 0, 3) t(n) WHERE n <> 0 AND 6 / n = 2;
 --> 3
 SELECT 1 / 0 FROM (VALUES 1) t(n) WHERE n = 2;
 --> (none)
+WITH numbers AS (SELECT CAST(v AS integer) AS n FROM (VALUES ('number', '1'), ('word', 'a')) t(k, v) WHERE k = 'number')
+SELECT n FROM numbers WHERE n > 0;
+--> 1
 
 -- The operand is computed once.
 SELECT count(*) FROM UNNEST(sequence(1, 200)) WHERE CASE random(2) WHEN 0 THEN false WHEN 1 THEN false ELSE true END;

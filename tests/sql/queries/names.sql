@@ -22,8 +22,8 @@ SELECT * FROM people t(x);
 -- Rows.
 SELECT home.spot.lat, people.home.city, home[2][2], (home).spot FROM people;
 --> 60 | Oslo | 11 | {lat=60, lon=11}
-SELECT p.home.*, p.home.spot.* AS (a, b), ROW(1, 2).* FROM people p;
---: city varchar | spot row(lat integer, lon integer) | A integer | B integer | _col4 integer | _col5 integer
+SELECT p.home.*, p.home.spot.* AS ("a", "b"), ROW(1, 2).* FROM people p;
+--: city varchar | spot row(lat integer, lon integer) | a integer | b integer | _col4 integer | _col5 integer
 --> Oslo | {lat=60, lon=11} | 60 | 11 | 1 | 2
 SELECT home.city FROM people home;
 --> Oslo

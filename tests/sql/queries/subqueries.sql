@@ -57,6 +57,18 @@ SELECT 1.0 IN (SELECT id FROM parts), 1.5 IN (SELECT id FROM parts), 2e0 IN (SEL
 SELECT id FROM parts WHERE (kind, cost) IN (SELECT kind, min(cost) FROM parts WHERE id < 4 GROUP BY kind) AND id < 4;
 --> 1
 --> 3
+SELECT id FROM parts WHERE (kind, cost) IN (SELECT kind, cost FROM parts WHERE id > 2);
+--> 3
+SELECT id, (kind, cost) IN (SELECT kind, cost FROM parts q WHERE q.id >= p.id AND q.id > 2) FROM parts p;
+--> 1 | false
+--> 2 | false
+--> 3 | true
+--> 4 | false
+SELECT x, x > ANY (VALUES 0e0, 2e0), x <= ALL (VALUES 1e0, NULL), x < ALL (SELECT 1e0 WHERE false)
+FROM (VALUES nan(), 1e0, 3e0) t(x);
+--> 1.0 | true | NULL | true
+--> 3.0 | true | false | true
+--> NaN | false | false | true
 SELECT 1 IN (SELECT kind FROM parts);
 --! TYPE_MISMATCH
 SELECT 1 IN (SELECT id, cost FROM parts);

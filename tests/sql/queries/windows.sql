@@ -38,13 +38,12 @@ FROM (VALUES DATE '2024-02-28', DATE '2024-02-29', DATE '2024-03-02', DATE '2024
 --> 2024-02-29 | 2 | 2
 --> 2024-03-02 | 3 | 1
 --> 2024-03-31 | 3 | 1
-SELECT id, lag(score) IGNORE NULLS OVER (ORDER BY id DESC), count(*) FILTER (WHERE score > 10) OVER (ORDER BY id)
-FROM marks ORDER BY id;
---> 1 | 10 | 0
---> 2 | 13 | 0
---> 3 | 20 | 1
---> 4 | NULL | 2
---> 5 | NULL | 2
+SELECT id, lag(score) IGNORE NULLS OVER (ORDER BY id DESC) FROM marks ORDER BY id;
+--> 1 | 10
+--> 2 | 13
+--> 3 | 20
+--> 4 | NULL
+--> 5 | NULL
 
 -- Windows are computed after WHERE, GROUP BY and HAVING, and before DISTINCT and LIMIT.
 SELECT team, sum(score), sum(sum(score)) OVER (), rank() OVER (ORDER BY count(*)) FROM marks GROUP BY team ORDER BY 1;

@@ -127,7 +127,7 @@ TEST(Parser, ReducesSpellingsToCallsAndPlainLiterals) {
            {"TRIM(LEADING 'x' FROM a)", "(ltrim a 'x')"},
            {"TRIM(TRAILING FROM a)", "(rtrim a)"},
            {"TRIM(both, 'x')", "(trim both 'x')"},
-           {"EXTRACT(DOW FROM a)", "(day_of_week a)"},
+           {"EXTRACT(DOW FROM a)", "(extract 'day_of_week' a)"},
            {"NORMALIZE(a)", "(normalize a 'NFC')"},
            {"LOCALTIME(2)", "(localtime 2)"},
            {"LISTAGG(a, ',' ON OVERFLOW TRUNCATE WITH COUNT) WITHIN GROUP (ORDER BY b)",

@@ -51,7 +51,8 @@ std::string_view NameSuffix(TransformKind kind) {
 }
 
 /// The usual name for `field`, or a longer one if a column or one of the `others` has that.
-std::string FreeName(const PartitionField& field, const Schema& schema, std::span<const PartitionField> others) {
+std::string FreeName(const PartitionField& field, const Schema& schema, std::span<const PartitionField> others,
+                     bool is_later_spec) {
   const auto is_free = [&](const std::string& name) {
     const Field* column = schema.FindColumn(name);
     if (column != nullptr && (column->id != field.source_id || field.transform.kind != TransformKind::kIdentity)) {
@@ -66,7 +67,8 @@ std::string FreeName(const PartitionField& field, const Schema& schema, std::spa
     }
   }
   std::string stem = fmt::format("{}{}", schema.FullName(field.source_id), NameSuffix(field.transform.kind));
-  if (!is_free(stem) && field.transform.parameter > 0) {
+  // As in Java, a field that is added later has its number in its name.
+  if ((is_later_spec || !is_free(stem)) && field.transform.parameter > 0) {
     stem += fmt::format("_{}", field.transform.parameter);
   }
   std::string name = stem;
@@ -116,8 +118,8 @@ std::vector<Field> TableMetadata::PartitionFields(const PartitionSpec& partition
       Fail(ErrorKind::kIcebergInvalidMetadata, "No schema of the table at '{}' has the source of partition field '{}'",
            location, field.name);
     }
-    fields.push_back(
-        {field.field_id, field.name, field.transform.ResultType(source == nullptr ? Type{TypeId::kInt} : source->type)});
+    fields.push_back({field.field_id, field.name,
+                      field.transform.ResultType(source == nullptr ? Type{TypeId::kInt} : source->type)});
   }
   return fields;
 }
@@ -177,7 +179,7 @@ PartitionSpec BuildPartitionSpec(const TableMetadata* table, const Schema& schem
     });
     field.field_id = same == known.end() ? ++last_id : same->field_id;
     if (field.name.empty()) {
-      field.name = FreeName(field, schema, known);
+      field.name = FreeName(field, schema, known, table != nullptr);
     }
     known.push_back(field);
   }

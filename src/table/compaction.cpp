@@ -60,6 +60,7 @@ ManifestRewrite OptimizeManifests(Transaction& transaction, const TableVersion& 
   transaction.Stage(version, [branch = *version.branch, spec_id, snapshot_id = RandomId(), result](Draft& draft) {
     SnapshotBuilder builder(draft, *AtBranch(draft.table(), branch).branch, snapshot_id);
     *result = RegroupManifests(builder, spec_id);
+    result->rewritten_manifests += builder.spent_manifests();
     if (result->rewritten_manifests > 0) {
       builder.Finish("replace");
     }

@@ -70,7 +70,8 @@ class SchemaEditor {
 
   void operator()(const MoveColumn& change) {
     const Place place = FindInRow(change.path, "move");
-    if (change.placement.kind == Placement::Kind::kAfter && &Child(*place.parent, change.placement.after) == place.field) {
+    if (change.placement.kind == Placement::Kind::kAfter &&
+        &Child(*place.parent, change.placement.after) == place.field) {
       Fail(ErrorKind::kInvalidArguments, "Cannot move column '{}' after itself", Dotted(change.path));
     }
     Insert(*place.parent, Take(place), change.placement);
@@ -182,8 +183,8 @@ class SchemaEditor {
     for (const iceberg::PartitionSpec& spec : table_.specs) {
       for (const iceberg::PartitionField& partition : spec.fields) {
         refuse_if_within(partition.source_id,
-                         "the table was once partitioned by it. First optimize the table, and expire its older "
-                         "snapshots with clean_expired_metadata => true");
+                         "the table was once partitioned by it. First run optimize and optimize_manifests, and then "
+                         "expire_snapshots with clean_expired_metadata => true");
       }
     }
     for (const iceberg::SortField& sort : table_.sort_order().fields) {
@@ -199,10 +200,10 @@ class SchemaEditor {
                          : in_key         ? type == field.type
                                           : iceberg::CanPromote(field.type, type);
     if (!allowed) {
-      Fail(ErrorKind::kNotSupported, "Cannot change the type of column '{}' from {} to {}. {}",
+      Fail(ErrorKind::kIcebergCommitError, "Cannot change column '{}' from Iceberg's type {} to {}. {}",
            table_.schema().FullName(field.id), field.type.ToString(), type.ToString(),
            in_key ? "The keys of a map must stay as they are"
-                  : "Iceberg can only widen integer to bigint, real to double, and the precision of a decimal");
+                  : "Only integer widens to bigint, real to double, and a decimal to more digits at the same scale");
     }
     if (type.id == TypeId::kStruct) {
       RetypeRow(field, type, in_key);

@@ -42,7 +42,8 @@ struct MoveColumn {
   ColumnPath path;
   Placement placement;
 };
-/// Widens a primitive. Within a row, fields are matched by name, and those that do not match are added or dropped.
+/// Widens a primitive; any other change of one is a kIcebergCommitError, as in Trino. Within a row, fields are matched
+/// by name, and those that do not match are added or dropped.
 struct SetColumnType {
   ColumnPath path;
   iceberg::Type type;

@@ -22,6 +22,7 @@ constexpr std::pair<std::string_view, TransformKind> kTransforms[] = {
 };
 
 bool TakesParameter(TransformKind kind) { return kind == TransformKind::kBucket || kind == TransformKind::kTruncate; }
+bool IsUnitOfTime(TransformKind kind) { return kind >= TransformKind::kYear && kind <= TransformKind::kHour; }
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsPlain(char c) { return IsDigit(c) || (c >= 'a' && c <= 'z') || c == '_'; }
 bool IsWordByte(char c) { return IsPlain(c) || (c >= 'A' && c <= 'Z') || static_cast<unsigned char>(c) > 0x7F; }
@@ -75,8 +76,7 @@ class FieldParser {
     for (const auto& [name, kind] : kTransforms) {
       const std::string& known = names.emplace_back(name);
       // Spark's names for the units of time are plural.
-      if (function == known ||
-          (function == known + "s" && kind >= TransformKind::kYear && kind <= TransformKind::kHour)) {
+      if (function == known || (function == known + "s" && IsUnitOfTime(kind))) {
         return kind;
       }
     }
@@ -201,7 +201,14 @@ iceberg::PartitionSpec ParsePartitioning(const iceberg::TableMetadata* table, co
   std::vector<iceberg::PartitionField> parsed;
   parsed.reserve(fields.size());
   for (const std::string& text : fields) {
-    parsed.push_back(FieldParser(schema, text, "partition field").PartitionField());
+    iceberg::PartitionField field = FieldParser(schema, text, "partition field").PartitionField();
+    for (const iceberg::PartitionField& earlier : parsed) {
+      if (earlier.source_id == field.source_id && IsUnitOfTime(earlier.transform.kind) &&
+          IsUnitOfTime(field.transform.kind)) {
+        Fail(kInvalid, "Invalid partition field '{}': a column is partitioned by one unit of time", text);
+      }
+    }
+    parsed.push_back(std::move(field));
   }
   return iceberg::BuildPartitionSpec(table, schema, std::move(parsed));
 }

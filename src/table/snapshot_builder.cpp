@@ -69,7 +69,7 @@ SnapshotBuilder::SnapshotBuilder(Draft& draft, std::string branch, int64_t snaps
       file_prefix_(RandomUuid()),
       manifests_(*LoadManifestList(table_, parent_)) {
   // One that only tells of an earlier snapshot's removals has served its purpose.
-  std::erase_if(manifests_, [](const ManifestFile& manifest) { return manifest.live_files() == 0; });
+  spent_manifests_ = std::erase_if(manifests_, [](const ManifestFile& manifest) { return manifest.live_files() == 0; });
 }
 
 void SnapshotBuilder::Remove(std::span<const FileRef> files, const iceberg::Predicate& filter) {
@@ -125,7 +125,8 @@ SnapshotBuilder::Paths SnapshotBuilder::RemoveFrom(const std::function<bool(cons
   for (const ManifestFile& file : manifests_) {
     const ManifestPtr manifest = may_hold(file) ? LoadManifest(table_, file) : nullptr;
     const auto entries = manifest ? manifest->entries() : std::span<const iceberg::ManifestEntry>();
-    if (std::ranges::none_of(entries, [&](const auto& entry) { return entry.is_live() && paths.contains(entry.path); })) {
+    if (std::ranges::none_of(entries,
+                             [&](const auto& entry) { return entry.is_live() && paths.contains(entry.path); })) {
       result.push_back(file);
       continue;
     }
@@ -143,7 +144,8 @@ SnapshotBuilder::Paths SnapshotBuilder::RemoveFrom(const std::function<bool(cons
         found.insert(*path);
       }
     };
-    std::ranges::move(WriteManifests(file.spec_id, file.content, entries.size(), copy_entry), std::back_inserter(result));
+    std::ranges::move(WriteManifests(file.spec_id, file.content, entries.size(), copy_entry),
+                      std::back_inserter(result));
   }
   manifests_ = std::move(result);
   return found;
@@ -159,7 +161,8 @@ void SnapshotBuilder::Add(std::span<const DataFile> files) {
   for (auto& [place, group] : groups) {
     std::ranges::stable_sort(group, PartitionLess, &DataFile::partition);
     const auto add_entry = [&group](ManifestWriter& writer, size_t i) { writer.Add(*group[i]); };
-    std::ranges::move(WriteManifests(place.first, place.second, group.size(), add_entry), std::back_inserter(manifests_));
+    std::ranges::move(WriteManifests(place.first, place.second, group.size(), add_entry),
+                      std::back_inserter(manifests_));
   }
 }
 

@@ -26,6 +26,8 @@ class SnapshotBuilder {
   SnapshotBuilder(Draft& draft, std::string branch, int64_t snapshot_id);
 
   const std::vector<iceberg::ManifestFile>& manifests() const { return manifests_; }
+  /// How many of the head's manifests were left out for having no live file.
+  size_t spent_manifests() const { return spent_manifests_; }
   const SnapshotSummary& summary() const { return summary_; }
 
   /// Removes files, all of which `filter` may match. A missing one is a kTransactionConflict.
@@ -71,6 +73,7 @@ class SnapshotBuilder {
   std::string file_prefix_;
   int manifests_written_ = 0;
   std::vector<iceberg::ManifestFile> manifests_;
+  size_t spent_manifests_ = 0;
   SnapshotSummary summary_;
 };
 

@@ -156,6 +156,11 @@ def test_running_shell_sees_another_process_commit(varve, shell):
     assert shell.rows("SELECT n FROM t") == [(2,)]
 
 
+def test_delete_files_are_read_before_any_query_has_run(varve):
+    varve("--execute", "CREATE TABLE t (n) AS VALUES 1, 2, 3; DELETE FROM t WHERE n = 2")
+    assert "DELETE: 2 rows" in varve("--execute", "DELETE FROM t").stderr
+
+
 def test_tour_runs_twice(varve, shell, monkeypatch):
     monkeypatch.chdir(Path(__file__).parents[2])
     for _ in range(2):

@@ -2,6 +2,7 @@
 
 #include "analyzer/iceberg_types.h"
 #include "engine/errors.h"
+#include "engine/scan/lent_file.h"
 #include "engine/scan/table_scan.h"
 #include "engine/write/sink.h"
 
@@ -24,6 +25,8 @@ auto WithOurErrors(const Body& body) {
 int64_t DropCoveredFiles(Connection::State& connection, const table::Table& table, table::ScanPlan& plan,
                          table::Write& write) {
   const auto covered = std::ranges::stable_partition(plan.tasks, std::not_fn(&table::ScanTask::covered));
+  // Counting reads delete files, perhaps before any scan has run.
+  LentFile::Register(connection.client());
   int64_t row_count = 0;
   for (const table::ScanTask& task : covered) {
     connection.ThrowIfCanceled();

@@ -134,30 +134,30 @@ Value EvaluateArgument(Context& context, std::string_view name, const sql::Expre
 }
 
 void Bind(Context& context, const Procedure& procedure, Arguments arguments, Invocation& call) {
-  constexpr ErrorKind kInvalid = ErrorKind::kInvalidArguments;
+  const ErrorKind invalid = call.form == kExecute ? ErrorKind::kInvalidProcedureArgument : ErrorKind::kInvalidArguments;
   const Signature signature = SignatureOf(procedure, call.form);
   const std::string usage = fmt::format("{}({})", procedure.name, fmt::join(signature.names, ", "));
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto& [given, value] = arguments[i];
     const Position position = given ? given->position : value->position;
     if (!given && i > 0 && arguments[i - 1].name) {
-      Fail(kInvalid, position, "An argument without a name cannot follow one with a name");
+      Fail(invalid, position, "An argument without a name cannot follow one with a name");
     }
     if (!given && i >= signature.names.size()) {
-      Fail(kInvalid, position, "Too many arguments for {}", usage);
+      Fail(invalid, position, "Too many arguments for {}", usage);
     }
     const std::string name = given ? ParameterName(*given, signature.names) : signature.names[i];
     if (!std::ranges::contains(signature.names, name)) {
-      Fail(kInvalid, position, "{} has no argument '{}'{}", usage, name, DidYouMean(name, signature.names));
+      Fail(invalid, position, "{} has no argument '{}'{}", usage, name, DidYouMean(name, signature.names));
     }
     if (!call.arguments.emplace(name, EvaluateArgument(context, name, value)).second) {
-      Fail(kInvalid, position, "Argument '{}' is given twice", name);
+      Fail(invalid, position, "Argument '{}' is given twice", name);
     }
   }
   std::erase_if(call.arguments, [](const auto& entry) { return entry.second.is_null(); });
   for (const std::string& name : signature.required) {
     if (!call.arguments.contains(name)) {
-      Fail(kInvalid, "Argument '{}' of {} is missing or NULL", name, usage);
+      Fail(invalid, "Argument '{}' of {} is missing or NULL", name, usage);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "analyzer/analyzer.h"
 #include "base/number_text.h"
 #include "base/text.h"
+#include "parquet/compression.h"
 #include "session/rows.h"
 
 namespace varve::session {
@@ -14,15 +15,44 @@ namespace {
 
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidTableProperty;
 constexpr std::string_view kFormatKey = "write.format.default";
+constexpr std::string_view kCodecKey = "write.parquet.compression-codec";
 
 /// Trino's names for some of Iceberg's properties.
 constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"format", kFormatKey},
-    {"compression_codec", "write.parquet.compression-codec"},
+    {"compression_codec", kCodecKey},
     {"data_location", "write.data.path"},
     {"max_commit_retry", "commit.retry.num-retries"},
     {"delete_after_commit_enabled", "write.metadata.delete-after-commit.enabled"},
     {"max_previous_versions", "write.metadata.previous-versions-max"},
+});
+
+/// A value that cannot be read would stop later writes, in other engines too.
+constexpr auto kCounts = std::to_array<std::string_view>({
+    "commit.manifest.min-count-to-merge",
+    "commit.manifest.target-size-bytes",
+    "commit.retry.num-retries",
+    "history.expire.max-ref-age-ms",
+    "history.expire.max-snapshot-age-ms",
+    "history.expire.min-snapshots-to-keep",
+    "write.metadata.previous-versions-max",
+    "write.parquet.row-group-size-bytes",
+    "write.target-file-size-bytes",
+});
+constexpr auto kSwitches = std::to_array<std::string_view>(
+    {"commit.manifest-merge.enabled", "gc.enabled", "write.metadata.delete-after-commit.enabled"});
+
+/// Iceberg keeps these elsewhere in a table's metadata.
+constexpr auto kReserved = std::to_array<std::string_view>({
+    "current-schema",
+    "current-snapshot-id",
+    "current-snapshot-summary",
+    "current-snapshot-timestamp-ms",
+    "default-partition-spec",
+    "default-sort-order",
+    "format-version",
+    "snapshot-count",
+    "uuid",
 });
 
 /// NULL for DEFAULT.
@@ -73,15 +103,31 @@ int EvaluateFormatVersion(Context& context, const sql::Property& property) {
   return static_cast<int>(*version);
 }
 
+void CheckValue(std::string_view key, const std::string& text) {
+  if (key == kFormatKey && !EqualsIgnoreCase(text, "parquet")) {
+    Fail(ErrorKind::kNotSupported, "Varve writes only the format PARQUET, not '{}'", text);
+  }
+  if (key == kCodecKey) {
+    parquet::Compression::Named(text, 1);
+  }
+  if (std::ranges::contains(kCounts, key) && ParseInteger(text).value_or(-1) < 0) {
+    Fail(kInvalid, "Property '{}' takes a whole number that is not negative, not '{}'", key, text);
+  }
+  if (std::ranges::contains(kSwitches, key) && Lower(text) != "true" && Lower(text) != "false") {
+    Fail(kInvalid, "Property '{}' takes true or false, not '{}'", key, text);
+  }
+  if (std::ranges::contains(kReserved, key)) {
+    Fail(kInvalid, "The property name '{}' is reserved", key);
+  }
+}
+
 /// NULL removes the property.
 void SetIcebergProperty(TableProperties& result, std::string_view key, const Value& value) {
   if (value.is_null()) {
     result.removals.emplace_back(key);
     return;
   }
-  if (key == kFormatKey && !EqualsIgnoreCase(value.bytes(), "parquet")) {
-    Fail(ErrorKind::kNotSupported, "Varve writes only the format PARQUET, not '{}'", value.bytes());
-  }
+  CheckValue(key, value.bytes());
   if (!result.updates.emplace(key, value.bytes()).second) {
     Fail(ErrorKind::kDuplicateProperty, "Property '{}' is set twice, under two names", key);
   }

@@ -16,6 +16,18 @@ Result Apply(Context& context, std::string update_type, const analyzer::Change& 
           .update_count = engine::ApplyChange(context.connection(), context.Changes(change.target->catalog), change)};
 }
 
+/// Trino has another name for a NULL in a NOT NULL column when UPDATE or MERGE writes it.
+Result ApplyMerge(Context& context, std::string update_type, const analyzer::Change& change) {
+  try {
+    return Apply(context, std::move(update_type), change);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kConstraintViolation) {
+      throw;
+    }
+    throw Error(ErrorKind::kInvalidArguments, error.what(), error.position());
+  }
+}
+
 analyzer::RelationPtr PlanOf(Context& context, const sql::Explain& explain) {
   const sql::Statement& statement = *explain.statement;
   if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node)) {
@@ -76,7 +88,7 @@ Result Run(Context& context, const sql::Insert& statement) {
 }
 
 Result Run(Context& context, const sql::Update& statement) {
-  return Apply(context, "UPDATE", analyzer::AnalyzeChange(statement, context));
+  return ApplyMerge(context, "UPDATE", analyzer::AnalyzeChange(statement, context));
 }
 
 Result Run(Context& context, const sql::Delete& statement) {
@@ -84,7 +96,7 @@ Result Run(Context& context, const sql::Delete& statement) {
 }
 
 Result Run(Context& context, const sql::Merge& statement) {
-  return Apply(context, "MERGE", analyzer::AnalyzeChange(statement, context));
+  return ApplyMerge(context, "MERGE", analyzer::AnalyzeChange(statement, context));
 }
 
 Result Run(Context& context, const sql::Truncate& statement) {

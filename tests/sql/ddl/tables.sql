@@ -96,3 +96,38 @@ ALTER TABLE IF EXISTS pairs RENAME TO anything;
 DROP TABLE pairs;
 --! TABLE_NOT_FOUND
 DROP TABLE IF EXISTS pairs;
+
+-- Partition and sort fields may be nested, quoted, or spelled as in Spark.
+CREATE TABLE laid (id int, "a ""b" varchar, at timestamp, r ROW(x int, y int))
+WITH (location = '${dir}/laid', sorted_by = ARRAY['r.x', ' Truncate( "a ""b" , 2 ) desc NULLS first'],
+      partitioning = ARRAY['BUCKET(8, ID)', 'hours(at)', '"r.y"']);
+SHOW CREATE TABLE laid;
+--> CREATE TABLE iceberg.default.laid (
+-->    id integer,
+-->    "a ""b" varchar,
+-->    at timestamp(6),
+-->    r ROW(x integer, y integer)
+--> )
+--> WITH (
+-->    format = 'PARQUET',
+-->    format_version = 2,
+-->    location = 'file://${dir}/laid',
+-->    partitioning = ARRAY['bucket(id, 8)','hour(at)','r.y'],
+-->    sorted_by = ARRAY['r.x ASC NULLS FIRST','truncate("a ""b", 2) DESC NULLS FIRST']
+--> )
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['bucket(id, 0)'];
+--! INVALID_TABLE_PROPERTY: from 1 to
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['bucket(id)'];
+--! INVALID_TABLE_PROPERTY: bucket(id, 16)
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['mnth(at)'];
+--! INVALID_TABLE_PROPERTY: Did you mean 'month'?
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['"id'];
+--! INVALID_TABLE_PROPERTY
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['id', 'id'];
+--! INVALID_TABLE_PROPERTY
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['year(at)', 'month(at)'];
+--! INVALID_TABLE_PROPERTY: one unit of time
+ALTER TABLE laid SET PROPERTIES partitioning = ARRAY['r'];
+--! INVALID_TABLE_PROPERTY
+ALTER TABLE laid SET PROPERTIES sorted_by = ARRAY['id NULLS'];
+--! INVALID_TABLE_PROPERTY

@@ -26,7 +26,7 @@ INSERT INTO stock (item) VALUES 'washer';
 INSERT INTO stock (id) SELECT 100 / (id - 12) FROM stock;
 --! DIVISION_BY_ZERO
 INSERT INTO stock (id, price) VALUES (4, 10000);
---! NUMERIC_VALUE_OUT_OF_RANGE
+--! INVALID_CAST_ARGUMENT
 INSERT INTO stock (id) VALUES 'four';
 --! TYPE_MISMATCH
 INSERT INTO stock VALUES (4, 'washer');

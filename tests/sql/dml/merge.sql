@@ -15,7 +15,7 @@ TABLE shelf;
 --> 5 | NULL | 6
 -- It is one snapshot, and writes deletes even for a file that loses every row.
 SELECT operation, summary['added-position-deletes'], summary['added-records'], element_at(summary, 'deleted-data-files')
-FROM "shelf$snapshots" ORDER BY committed_at OFFSET 2;
+FROM (SELECT * FROM "shelf$snapshots" ORDER BY committed_at OFFSET 2);
 --> overwrite | 2 | 2 | NULL
 
 -- Other engines judge conflicts by the operation, so it says what was done.
@@ -44,7 +44,7 @@ SELECT snapshot_id FROM "shelf$refs";
 MERGE INTO shelf s USING (VALUES 2, 2) AS v (id) ON s.id = v.id WHEN MATCHED THEN UPDATE SET units = 1;
 --! MERGE_TARGET_ROW_MULTIPLE_MATCHES
 MERGE INTO shelf s USING moves m ON s.id = m.id WHEN NOT MATCHED THEN INSERT (id) VALUES (m.id);
---! CONSTRAINT_VIOLATION: id
+--! INVALID_ARGUMENTS: NOT NULL column: id
 MERGE INTO shelf s USING moves m ON s.id = m.id WHEN MATCHED THEN UPDATE SET units = 'none';
 --! TYPE_MISMATCH
 MERGE INTO shelf s USING moves m ON id = 1 WHEN MATCHED THEN DELETE;

@@ -37,7 +37,7 @@ SELECT snapshot_id FROM "accounts$refs";
 UPDATE accounts SET held = 0 WHERE id = 99;
 --> 0
 UPDATE accounts SET id = NULL WHERE id = 4;
---! CONSTRAINT_VIOLATION: id
+--! INVALID_ARGUMENTS: NOT NULL column: id
 UPDATE accounts SET held = 1 / (id - 3);
 --! DIVISION_BY_ZERO
 UPDATE accounts SET held = (SELECT fee FROM fees);

@@ -56,4 +56,43 @@ ALTER TABLE people RENAME COLUMN IF EXISTS scores TO points;
 ALTER TABLE people RENAME COLUMN score TO name;
 --! COLUMN_ALREADY_EXISTS
 ALTER TABLE people ALTER COLUMN person SET DATA TYPE int;
---! NOT_SUPPORTED
+--! ICEBERG_COMMIT_ERROR: widens
+
+-- Filters follow a column when two swap their names, and when a partition's source is widened or renamed.
+CREATE TABLE swapped (a int, b int, price decimal(4, 2), ratio real)
+WITH (partitioning = ARRAY['truncate(a, 2)', 'bucket(b, 4)', 'truncate(price, 100)']);
+INSERT INTO swapped VALUES (1, 10, 1.25, 0.5), (1, 10, 1.5, 0.25), (2, 20, 99.99, 0.75);
+ALTER TABLE swapped RENAME COLUMN a TO c;
+ALTER TABLE swapped RENAME COLUMN b TO d;
+ALTER TABLE swapped RENAME COLUMN c TO b;
+ALTER TABLE swapped RENAME COLUMN d TO a;
+ALTER TABLE swapped ALTER COLUMN a SET DATA TYPE bigint;
+ALTER TABLE swapped ALTER COLUMN b SET DATA TYPE bigint;
+ALTER TABLE swapped ALTER COLUMN price SET DATA TYPE decimal(30, 2);
+ALTER TABLE swapped ALTER COLUMN ratio SET DATA TYPE double;
+UPDATE swapped SET b = 5000000000, price = 1000 WHERE a = 10 AND b = 1 AND price = 1.25 AND ratio = 0.5;
+--> 1
+DELETE FROM swapped WHERE b = 2;
+--> 1
+ALTER TABLE swapped EXECUTE optimize;
+SELECT b, a, price, ratio FROM swapped WHERE a = 10;
+--> 5000000000 | 10 | 1000.00 | 0.5
+--> 1 | 10 | 1.50 | 0.25
+
+-- Fast-forward looks past the snapshots that only mark such changes.
+ALTER TABLE swapped CREATE BRANCH draft;
+ALTER TABLE swapped ADD COLUMN note varchar;
+UPDATE swapped@draft SET note = 'seen';
+CALL system.fast_forward('default', 'swapped', 'main', 'draft');
+SELECT count(note) FROM swapped;
+--> 2
+
+-- A branch is read with the current columns, so it never gets rows that do not fit them.
+CREATE TABLE strict AS SELECT CAST(NULL AS int) AS n;
+ALTER TABLE strict CREATE TAG loose;
+CREATE OR REPLACE TABLE strict (n int NOT NULL);
+CALL system.set_current_snapshot('default', 'strict', ref => 'loose');
+--! NOT_SUPPORTED: restore_schema
+CALL system.set_current_snapshot('default', 'strict', ref => 'loose', restore_schema => true);
+TABLE strict;
+--> NULL

@@ -32,6 +32,10 @@ ALTER TABLE events SET PROPERTIES "owner.name" = 'Eve', partitioning = ARRAY['mi
 --! INVALID_TABLE_PROPERTY
 ALTER TABLE events SET PROPERTIES max_commit_retry = 'often';
 --! INVALID_TABLE_PROPERTY
+ALTER TABLE events SET PROPERTIES compression_codec = 'zip';
+--! NOT_SUPPORTED: zstd
+ALTER TABLE events SET PROPERTIES extra_properties = MAP(ARRAY['format-version'], ARRAY['3']);
+--! INVALID_TABLE_PROPERTY: reserved
 ALTER TABLE events SET PROPERTIES location = '${dir}/moved';
 --! NOT_SUPPORTED
 SELECT count(*) FROM "events$properties" WHERE key IN ('owner.name', 'comment');

@@ -39,3 +39,47 @@ SELECT * FROM log FOR VERSION AS OF ${doomed};
 --! INVALID_ARGUMENTS
 ALTER TABLE log EXECUTE expire_snapshots('0s', retain_last => 0);
 --! INVALID_PROCEDURE_ARGUMENT
+
+-- A snapshot can be expired by its id, unless a ref points at it.
+CREATE TABLE picked AS SELECT 1 AS n;
+SELECT snapshot_id FROM "picked$refs";
+--= oldest
+INSERT INTO picked VALUES 2;
+ALTER TABLE picked CREATE TAG pin FOR VERSION AS OF ${oldest};
+CALL system.expire_snapshots('default', 'picked', snapshot_ids => ARRAY[${oldest}]);
+--! INVALID_PROCEDURE_ARGUMENT: 'pin'
+ALTER TABLE picked DROP TAG pin;
+CALL system.expire_snapshots('default', 'picked', snapshot_ids => ARRAY[${oldest}]);
+SELECT (SELECT count(*) FROM "picked$snapshots"), sum(n) FROM picked;
+--> 1 | 3
+
+-- A branch's own age limit beats the call's.
+ALTER TABLE picked CREATE BRANCH slow WITH SNAPSHOT RETENTION 1 DAYS;
+INSERT INTO picked@slow VALUES 3;
+INSERT INTO picked@slow VALUES 4;
+ALTER TABLE picked EXECUTE expire_snapshots('0s');
+SELECT count(*) FROM "picked$snapshots";
+--> 3
+
+-- Refs with no RETAIN lapse at the table's limit, and main never does.
+ALTER TABLE picked CREATE TAG kept RETAIN 1 DAYS;
+ALTER TABLE picked SET PROPERTIES "history.expire.max-ref-age-ms" = 1;
+ALTER TABLE picked SET PROPERTIES "gc.enabled" = false;
+ALTER TABLE picked EXECUTE expire_snapshots('0s');
+--! ICEBERG_GC_DISABLED
+ALTER TABLE picked SET PROPERTIES "gc.enabled" = DEFAULT;
+ALTER TABLE picked EXECUTE expire_snapshots('0s');
+SELECT array_agg(name ORDER BY name), (SELECT count(*) FROM "picked$snapshots") FROM "picked$refs";
+--> [kept, main] | 1
+
+-- Once no snapshot uses an old partition spec, its column can be dropped.
+CREATE TABLE moved WITH (partitioning = ARRAY['kind']) AS SELECT 1 AS n, 'a' AS kind;
+ALTER TABLE moved SET PROPERTIES partitioning = ARRAY[];
+ALTER TABLE moved DROP COLUMN kind;
+--! NOT_SUPPORTED: once partitioned
+ALTER TABLE moved EXECUTE optimize;
+ALTER TABLE moved EXECUTE optimize_manifests;
+ALTER TABLE moved EXECUTE expire_snapshots('0s', clean_expired_metadata => true);
+ALTER TABLE moved DROP COLUMN kind;
+TABLE moved;
+--> 1

@@ -9,13 +9,13 @@ UPDATE tickets SET note = 'waiting' WHERE state = 'new' AND note IS NULL;
 -- An update writes deletes even when it covers a whole file.
 SELECT operation, summary['added-position-deletes'], summary['added-delete-files'], summary['added-records'],
        summary['added-data-files'], summary['total-records']
-FROM "tickets$snapshots" ORDER BY committed_at DESC LIMIT 1;
+FROM "tickets$snapshots" JOIN "tickets$refs" USING (snapshot_id);
 --> overwrite | 2 | 1 | 2 | 1 | 5
 
 -- A delete drops a file that it covers.
 DELETE FROM tickets WHERE id = 3;
 SELECT operation, summary['deleted-data-files'], element_at(summary, 'added-delete-files')
-FROM "tickets$snapshots" ORDER BY committed_at DESC LIMIT 1;
+FROM "tickets$snapshots" JOIN "tickets$refs" USING (snapshot_id);
 --> delete | 1 | NULL
 
 SELECT count(*), count(DISTINCT summary['trino_query_id']), min(summary['trino_user']), count(parent_id),

@@ -16,6 +16,8 @@ using Op = JsonPath::Op;
 using Step = JsonPath::Step;
 using Spellings = std::initializer_list<std::pair<std::string_view, Op>>;
 
+constexpr std::string_view kSpace = " \t\r\n";
+
 // Paths are read and evaluated by recursion.
 constexpr int kMaxNesting = 50;
 constexpr int kMaxOperators = 500;
@@ -44,7 +46,7 @@ class PathParser {
  private:
   /// The text that is yet to be read, after any white space.
   std::string_view Rest() {
-    cursor_.Next(cursor_.rest().find_first_not_of(" \t\r\n"));
+    cursor_.Next(cursor_.rest().find_first_not_of(kSpace));
     return cursor_.rest();
   }
 
@@ -261,16 +263,18 @@ class PathParser {
     }
   }
 
+  /// A minus belongs to the number after it, so `-1.5.abs()` is 1.5.
   bool AtNumber() {
     TextCursor ahead(Rest());
     ahead.Take('-');
+    ahead.Next(ahead.rest().find_first_not_of(kSpace));
     ahead.Take('.');
     return !ahead.Digits().empty();
   }
 
   Step ReadNumber() {
-    TextCursor ahead = cursor_;
-    ahead.Take('-');
+    const std::string sign = Accept("-") ? "-" : "";
+    TextCursor ahead(Rest());
     ahead.Digits();
     const bool has_point = ahead.Take('.');
     ahead.Digits();
@@ -279,7 +283,7 @@ class PathParser {
       ahead.TakeSign();
       ahead.Digits();
     }
-    const std::string_view text(cursor_.rest().data(), ahead.rest().data());
+    const std::string text = sign + std::string(cursor_.rest().data(), ahead.rest().data());
     Step literal;
     if (has_exponent) {
       literal.value = ParseDouble(text).transform([](double number) { return Value(number); }).value_or(Value());

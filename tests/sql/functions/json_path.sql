@@ -11,6 +11,11 @@ SELECT json_query('[1,2,3]', 'lax $[last, 0 to last - 1, 7]' WITH WRAPPER), json
 SELECT json_query('[1]', 'strict $[1]' ERROR ON ERROR);
 --! PATH_EVALUATION_ERROR
 
+-- Members off the path are passed over, but must still be well formed.
+SELECT json_value('{"x": 0, "a": 1, "a": 2}', 'lax $.a'), json_value('{"x": [,], "a": 1}', 'lax $.a'),
+       json_value('{"x": 2, "a": [1, 2]}', 'lax $.a?(@ == $.x)'), json_query('{"a": {"b": 1, "c": 2}}', 'lax $.a');
+--> 2 | NULL | 2 | {"b":1,"c":2}
+
 -- Arithmetic has SQL's types.
 SELECT json_value('7', 'lax $ / 2'), json_value('7', 'lax $ / 2.0'), json_value('1.5', 'lax -$ * 2 + 1'),
        json_value('0', 'lax -1.5.floor()'), json_value('"2"', 'lax $.double()'), json_value('2147483647', 'lax $ + 1');
@@ -39,6 +44,8 @@ FROM (VALUES '{"n":7}', '{"n":"x"}', '{"n":null}', '{"n":[1]}', '{}', '{', NULL)
 --> {} | -1 | [] | NULL
 --> { | -2 | {} | NULL
 --> NULL | NULL | NULL | NULL
+SELECT json_value('', 'lax $.a' DEFAULT 'empty' ON EMPTY DEFAULT 'error' ON ERROR);
+--> empty
 SELECT json_value('{}', 'lax $.a' ERROR ON EMPTY DEFAULT 'x' ON ERROR);
 --! JSON_VALUE_RESULT_ERROR: no items
 SELECT json_query('[1,2]', 'lax $[*]' ERROR ON ERROR);

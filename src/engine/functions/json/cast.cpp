@@ -136,8 +136,12 @@ void AppendValue(std::string& out, const Value& value, const Type& type) {
       return AppendBigDecimal(out, value.unscaled(), type.scale);
     case kVarchar:
       return AppendString(out, value.bytes());
-    case kChar:
     case kDate:
+      out += '"';
+      AppendUnsignedDate(out, value.integer());
+      out += '"';
+      return;
+    case kChar:
     case kTimestamp:
       return AppendString(out, engine::ToText(type, value));
     case kMap:

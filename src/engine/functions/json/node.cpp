@@ -13,6 +13,7 @@ namespace {
 
 /// Trees are walked by recursion.
 constexpr int kMaxDepth = 1000;
+constexpr size_t kTypicalSize = 4;
 
 void Merge(std::vector<Node>& members, bool sort) {
   if (std::ranges::adjacent_find(members, std::not_fn(KeyLess), &Node::key) == members.end()) {
@@ -40,7 +41,7 @@ void Merge(std::vector<Node>& members, bool sort) {
   members = std::move(merged);
 }
 
-bool ReadInto(Node& node, Reader& reader, Token first, Members members, int depth) {
+bool ReadInto(Node& node, Reader& reader, Token first, Members members, std::span<const std::string> only, int depth) {
   node.kind = first;
   if (first != Token::kArray && first != Token::kObject) {
     node.text = IsScalar(first) ? reader.Text() : "";
@@ -49,13 +50,19 @@ bool ReadInto(Node& node, Reader& reader, Token first, Members members, int dept
   if (depth == kMaxDepth) {
     Fail(ErrorKind::kNotSupported, "JSON that is nested more than {} deep is not supported", kMaxDepth);
   }
+  const bool selects = first == Token::kObject && !only.empty();
+  node.items.reserve(selects ? 1 : kTypicalSize);
   for (Token token = reader.Next(); token != Token::kClose; token = reader.Next()) {
+    if (selects && token == Token::kKey && reader.Text() != only[0]) {
+      reader.Skip(reader.Next());
+      continue;
+    }
     Node& item = node.items.emplace_back();
     if (token == Token::kKey) {
       item.key = reader.Text();
       token = reader.Next();
     }
-    if (!ReadInto(item, reader, token, members, depth + 1)) {
+    if (!ReadInto(item, reader, token, members, only.subspan(selects ? 1 : 0), depth + 1)) {
       return false;
     }
   }
@@ -74,9 +81,9 @@ const Node* Node::Find(std::string_view name) const {
   return member == items.end() ? nullptr : &*member;
 }
 
-std::optional<Node> ReadNode(Reader& reader, Token first, Members members) {
+std::optional<Node> ReadNode(Reader& reader, Token first, Members members, std::span<const std::string> only) {
   Node node;
-  return ReadInto(node, reader, first, members, 0) ? std::optional(std::move(node)) : std::nullopt;
+  return ReadInto(node, reader, first, members, only, 0) ? std::optional(std::move(node)) : std::nullopt;
 }
 
 std::optional<Node> ReadNode(std::string_view text, Members members) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,8 +32,9 @@ struct Node {
 enum class Members : uint8_t { kAsWritten, kMerged, kMergedAndSorted };
 
 /// The value that `first`, the reader's last token, starts. Nothing if it is malformed. Fails with kNotSupported if it
-/// is nested too deeply.
-std::optional<Node> ReadNode(Reader& reader, Token first, Members members);
+/// is nested too deeply. Of the outermost objects it keeps only the member `only[0]`, of those in it `only[1]`, and so
+/// on.
+std::optional<Node> ReadNode(Reader& reader, Token first, Members members, std::span<const std::string> only = {});
 
 /// The first value in `text`.
 std::optional<Node> ReadNode(std::string_view text, Members members);

@@ -18,6 +18,8 @@ using analyzer::JsonPathClauses;
 using analyzer::Type;
 using analyzer::TypeKind;
 using Function = sql::JsonCall::Function;
+using Op = sql::JsonPath::Op;
+using Step = sql::JsonPath::Step;
 using Wrapper = sql::JsonCall::Wrapper;
 
 [[noreturn]] void FailOnInput(std::string_view text) {
@@ -43,19 +45,46 @@ void AppendItem(std::string& out, const Item& item) {
   AppendValue(out, item.scalar.value, type);
 }
 
+int CountDocuments(const Step& step) {
+  int count = step.op == Op::kDocument ? 1 : 0;
+  for (const Step& operand : step.operands) {
+    count += CountDocuments(operand);
+  }
+  return count;
+}
+
+/// The `a` and `b` of a path that starts `$.a.b` and has no other `$`, and so can see no other members.
+std::vector<std::string> LeadingKeys(const Step& root) {
+  std::vector<std::string> keys;
+  const Step* step = &root;
+  for (; !step->operands.empty(); step = step->operands.data()) {
+    if (step->op == Op::kMember) {
+      keys.insert(keys.begin(), step->name);
+    } else {
+      keys.clear();
+    }
+  }
+  return step->op == Op::kDocument && CountDocuments(root) == 1 ? keys : std::vector<std::string>();
+}
+
 /// JSON_EXISTS, JSON_VALUE or JSON_QUERY, as one thread runs it.
 class PathCall {
  public:
   PathCall(JsonPathClauses clauses, const CallSite& site)
       : clauses_(std::move(clauses)),
         path_(sql::ParseJsonPath(clauses_.path, {})),
+        leading_keys_(LeadingKeys(path_.root)),
         site_(site),
         context_(site.statement) {}
 
   Value operator()(std::string_view input, const Value* on_empty, const Value* on_error,
                    std::span<const Value> passed) const {
     const auto or_null = [](const Value* value) { return value != nullptr ? *value : Value(); };
-    const std::optional<Node> document = ReadNode(input, Members::kMerged);
+    // As in Trino, a blank text is no error: it reads as null.
+    Reader reader(input);
+    const Token first = reader.Next();
+    const std::optional<Node> document =
+        first == Token::kEnd ? Node() : ReadNode(reader, first, Members::kMerged, leading_keys_);
     if (!document && clauses_.fails_on_error) {
       FailOnInput(input);
     }
@@ -147,6 +176,7 @@ class PathCall {
 
   JsonPathClauses clauses_;
   sql::JsonPath path_;
+  std::vector<std::string> leading_keys_;
   const CallSite& site_;
   CastContext context_;
 };

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -90,6 +91,9 @@ class Catalog {
 
   /// FindTable, for a table that must exist.
   iceberg::TableMetadataPtr LoadTable(const TableName& name);
+
+  /// Where the current metadata of each table is, all at one moment.
+  virtual std::map<TableName, std::string> MetadataLocations() = 0;
 
   /// A folder for a new table or view, which no other has or will have.
   virtual std::string NewLocation(const TableName& name) = 0;

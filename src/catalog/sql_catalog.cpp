@@ -176,6 +176,19 @@ class SqlCatalog final : public Catalog {
     return nullptr;
   }
 
+  std::map<TableName, std::string> MetadataLocations() override {
+    std::map<TableName, std::string> locations;
+    for (const Sqlite::Row& row :
+         database_->Query("SELECT table_namespace, table_name, metadata_location, iceberg_type FROM iceberg_tables "
+                          "WHERE catalog_name = ?",
+                          {name_})) {
+      if (KindOfType(row[3]) == EntryKind::kTable) {
+        locations[{row[0].bytes(), row[1].bytes()}] = TextOf(row[2]);
+      }
+    }
+    return locations;
+  }
+
   std::string NewLocation(const TableName& name) override {
     const Properties properties = RequireNamespace(name.schema);
     const auto chosen = properties.find("location");

@@ -106,7 +106,9 @@ class Shell {
     std::string entry;
     LineEditor editor(HistoryFile(), [&](std::string_view line, size_t cursor) {
       // A session of its own, so that a failed look-up cannot disturb the user's.
-      Session session(warehouse_, session_.options());
+      SessionOptions options = session_.options();
+      options.transaction = nullptr;
+      Session session(warehouse_, std::move(options));
       return Complete(session, entry + std::string(line), entry.size() + cursor);
     });
     while (ReadEntry(editor, entry)) {
@@ -124,6 +126,15 @@ class Shell {
       }
     }
     return EXIT_SUCCESS;
+  }
+
+  /// Input that leaves a transaction open must not pass for having had its effect.
+  int Finish(int status) const {
+    if (!session_.options().transaction) {
+      return status;
+    }
+    std::fputs("The transaction was not committed, and is rolled back.\n", stderr);
+    return status == EXIT_SUCCESS ? EXIT_FAILURE : status;
   }
 
  private:
@@ -224,16 +235,7 @@ class Shell {
   bool timed_ = false;
 };
 
-}  // namespace
-
-int ExitStatusOf(const Error& error) {
-  return error.kind() == ErrorKind::kUserCanceled ? kExitInterrupted : EXIT_FAILURE;
-}
-
-int RunShell(Warehouse& warehouse, const ShellOptions& options) {
-  CatchInterrupts();
-  std::signal(SIGPIPE, SIG_IGN);
-  Shell shell(warehouse, options);
+int RunInput(Shell& shell, const ShellOptions& options) {
   if (options.sql) {
     return shell.RunText(*options.sql);
   }
@@ -246,6 +248,19 @@ int RunShell(Warehouse& warehouse, const ShellOptions& options) {
     return shell.RunStream(fileno(file.get()));
   }
   return isatty(STDIN_FILENO) != 0 ? shell.RunInteractive() : shell.RunStream(STDIN_FILENO);
+}
+
+}  // namespace
+
+int ExitStatusOf(const Error& error) {
+  return error.kind() == ErrorKind::kUserCanceled ? kExitInterrupted : EXIT_FAILURE;
+}
+
+int RunShell(Warehouse& warehouse, const ShellOptions& options) {
+  CatchInterrupts();
+  std::signal(SIGPIPE, SIG_IGN);
+  Shell shell(warehouse, options);
+  return shell.Finish(RunInput(shell, options));
 }
 
 }  // namespace varve::cli

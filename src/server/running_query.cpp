@@ -42,10 +42,10 @@ void RunningQuery::Run(const std::string& sql, std::string id) {
       page.columns = {{"rows", {analyzer::TypeKind::kBigint}}};
       page.rows = fmt::format("[{}]", *result.update_count);
     }
-    page.session_after = session_.options();
   } catch (const std::exception&) {
     page = {.error = CurrentError()};
   }
+  page.session_after = session_.options();
   const std::lock_guard lock(mutex_);
   if (page.error && canceled_) {
     page.error = canceled_;

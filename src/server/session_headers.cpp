@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "session/open_transaction.h"
 
 namespace varve::server {
 namespace {
@@ -67,6 +68,11 @@ std::string HeaderPrefix(const HttpRequest& request) {
 
 std::optional<std::string> ClaimedUser(const HttpRequest& request) { return NonEmptyHeader(request, "User"); }
 
+std::optional<std::string> TransactionId(const HttpRequest& request) {
+  std::optional<std::string> id = NonEmptyHeader(request, "Transaction-Id");
+  return id == "NONE" ? std::nullopt : id;
+}
+
 SessionOptions ReadSession(const HttpRequest& request) {
   SessionOptions session;
   if (std::optional<std::string> catalog = NonEmptyHeader(request, "Catalog")) {
@@ -84,9 +90,7 @@ SessionOptions ReadSession(const HttpRequest& request) {
   }
   session.results_in_milliseconds =
       !NonEmptyHeader(request, "Client-Capabilities").value_or("").contains("PARAMETRIC_DATETIME");
-  if (NonEmptyHeader(request, "Transaction-Id").value_or("NONE") != "NONE") {
-    Fail(ErrorKind::kNotInTransaction, "The transaction that the client names does not exist");
-  }
+  session.keeps_transactions = NonEmptyHeader(request, "Transaction-Id").has_value();
   return session;
 }
 
@@ -102,6 +106,11 @@ std::multimap<std::string, std::string> SessionChanges(const std::string& prefix
   }
   if (after.role != before.role) {
     headers.emplace(prefix + "Set-Role", WritePair(kRoleScope, after.role));
+  }
+  if (after.transaction && !before.transaction) {
+    headers.emplace(prefix + "Started-Transaction-Id", after.transaction->id);
+  } else if (before.transaction && !after.transaction) {
+    headers.emplace(prefix + "Clear-Transaction-Id", "true");
   }
   WriteDifference(before.properties, after.properties, prefix + "Set-Session", prefix + "Clear-Session", headers);
   WriteDifference(before.prepared_statements, after.prepared_statements, prefix + "Added-Prepare",

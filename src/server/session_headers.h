@@ -13,6 +13,9 @@ namespace varve::server {
 /// The user that the client says it is.
 std::optional<std::string> ClaimedUser(const HttpRequest& request);
 
+/// The transaction that the request goes on with, if any.
+std::optional<std::string> TransactionId(const HttpRequest& request);
+
 /// "X-Trino-" or "X-Presto-", whichever the client writes.
 std::string HeaderPrefix(const HttpRequest& request);
 

@@ -71,6 +71,9 @@ HttpResponse StatementEndpoint::Submit(const HttpRequest& request, const access:
     Start(entry, request);
   } catch (const Error& error) {
     entry->refusal = error;
+    if (entry->session.transaction) {
+      entry->session.transaction->aborted = true;
+    }
   }
   return Advance(*entry, request, entry->refusal || ReadsFirstResponse(request));
 }
@@ -79,6 +82,9 @@ void StatementEndpoint::Start(const std::shared_ptr<Entry>& entry, const HttpReq
   entry->session = ReadSession(request);
   entry->session.user = entry->caller.user;
   entry->session.local = entry->caller.local;
+  if (const std::optional<std::string> id = TransactionId(request)) {
+    entry->session.transaction = transactions_.Find(entry->caller, *id);
+  }
   const std::lock_guard lock(mutex_);
   if (closed_) {
     Fail(ErrorKind::kServerShuttingDown, "The server is stopping");
@@ -130,6 +136,10 @@ HttpResponse StatementEndpoint::Advance(Entry& entry, const HttpRequest& request
   entry.latest = {.body = QueryResultsJson(envelope, page)};
   if (page.session_after) {
     entry.latest.headers = SessionChanges(entry.header_prefix, entry.session, *page.session_after);
+    if (page.session_after->transaction) {
+      transactions_.Keep(entry.caller, page.session_after->transaction, Clock::now() + limits_.client_timeout);
+    }
+    entry.session.transaction = nullptr;
   }
   return entry.latest;
 }
@@ -163,6 +173,7 @@ void StatementEndpoint::Close() {
 void StatementEndpoint::ExpireUntilStopped(const std::stop_token& stop) {
   std::condition_variable_any never;
   while (!stop.stop_requested()) {
+    transactions_.Expire();
     // Dropping an entry cancels its statement and waits for it, which must happen after the lock is released.
     std::vector<std::shared_ptr<Entry>> expired;
     std::unique_lock lock(mutex_);

@@ -12,6 +12,7 @@
 #include "access/guard.h"
 #include "server/http.h"
 #include "server/metrics.h"
+#include "server/transactions.h"
 #include "session/session.h"
 
 namespace varve::server {
@@ -19,7 +20,7 @@ namespace varve::server {
 struct QueryLimits {
   /// A statement that arrives while this many are running is refused.
   size_t max_running = 100;
-  /// A statement whose client asks nothing for this long is canceled and forgotten.
+  /// A statement or transaction whose client asks nothing for this long is canceled and forgotten.
   std::chrono::seconds client_timeout{300};
 };
 
@@ -51,6 +52,7 @@ class StatementEndpoint {
   const QueryLimits limits_;
   Metrics& metrics_;
   std::atomic<size_t> running_ = 0;
+  Transactions transactions_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Entry>> entries_;
   bool closed_ = false;

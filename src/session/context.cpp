@@ -8,6 +8,7 @@
 #include "engine/files/files.h"
 #include "session/listing.h"
 #include "session/metadata/metadata_tables.h"
+#include "session/open_transaction.h"
 #include "session/system/system_tables.h"
 #include "session/views.h"
 
@@ -247,6 +248,8 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
   }
   if (request.access.writes()) {
     table::CheckWritable(version);
+  } else if (session_.options.transaction) {
+    TransactionOf(object.catalog).DependOn(version, {.rows = iceberg::Predicate::True()});
   }
   if (version.branch == iceberg::kMainBranch) {
     tables_read_.insert(object.ToSql());
@@ -294,10 +297,25 @@ table::TableVersion Context::Travel(const table::Table& table, const analyzer::V
 }
 
 table::Transaction& Context::TransactionOf(const std::shared_ptr<catalog::Catalog>& catalog) {
-  return transactions_.try_emplace(catalog->name(), catalog, session_.warehouse.engine().cache()).first->second;
+  const std::shared_ptr<table::FileCache>& cache = session_.warehouse.engine().cache();
+  if (!session_.options.transaction) {
+    return transactions_.try_emplace(catalog->name(), catalog, cache).first->second;
+  }
+  std::optional<table::Transaction>& tables = session_.options.transaction->tables;
+  if (!tables) {
+    tables.emplace(catalog, cache).FixMoment();
+  }
+  if (tables->catalog().name() != catalog->name()) {
+    Fail(ErrorKind::kNotSupported, "A transaction uses one catalog, and this one has begun in '{}'",
+         tables->catalog().name());
+  }
+  return *tables;
 }
 
 table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& catalog) {
+  if (session_.options.transaction && session_.options.transaction->read_only) {
+    Fail(ErrorKind::kReadOnlyViolation, "The transaction is read-only");
+  }
   table::Transaction& transaction = TransactionOf(catalog);
   Check(changes_ == nullptr || changes_ == &transaction, "a statement changes one catalog");
   transaction.SetSummary({{std::string(kQueryIdEntry), query_id_}, {"trino_user", facts_.user}});
@@ -308,11 +326,12 @@ table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& ca
 void Context::Commit() {
   if (table::Transaction* const changes = std::exchange(changes_, nullptr)) {
     connection().ThrowIfCanceled();
-    const auto created = created_.transform([&](const ObjectName& table) { return AccessObject(Load(table)); });
-    changes->Commit();
-    // An admin has every privilege without owning.
-    if (created && guard_.user() != access::kAdmin) {
-      guard_.TakeOwnership(*created);
+    // This goes by the table's UUID, so it gives nothing if the commit fails. An admin has no need to own.
+    if (created_ && guard_.user() != access::kAdmin) {
+      guard_.TakeOwnership(AccessObject(Load(*created_)));
+    }
+    if (!session_.options.transaction) {
+      changes->Commit();
     }
   }
 }

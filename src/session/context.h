@@ -70,12 +70,12 @@ class Context final : public analyzer::Environment {
   /// Where the statement stages its changes to the tables of this catalog.
   table::Transaction& Changes(const std::shared_ptr<catalog::Catalog>& catalog);
 
-  /// Makes the user the owner of this new table, once it is committed.
+  /// Makes the user the owner of this new table, unless the statement fails.
   void Own(const ObjectName& table) { created_ = table; }
 
   void BindParameters(std::vector<sql::ExpressionPtr> values) { parameters_ = std::move(values); }
 
-  /// Commits what was staged, if anything was.
+  /// Commits what was staged, if anything was, unless an open transaction is to do so.
   void Commit();
 
   const analyzer::FunctionRegistry& functions() const override;

@@ -9,6 +9,7 @@
 #include "base/ids.h"
 #include "base/text.h"
 #include "base/time_zone.h"
+#include "session/open_transaction.h"
 #include "session/recording.h"
 #include "session/settings.h"
 #include "session/state.h"
@@ -53,12 +54,17 @@ Session::~Session() = default;
 
 Result Session::Execute(std::string_view sql, std::string query_id) {
   auto recording = std::make_unique<session::Recording>(state_->warehouse.history(), query_id, options().user, sql);
+  const std::shared_ptr<session::OpenTransaction> transaction = options().transaction;
+  const auto turn = transaction ? std::unique_lock(transaction->in_use) : std::unique_lock<std::mutex>();
   Result result;
   try {
     session::Context context(*state_, query_id);
     result = Dispatch(context, sql::ParseStatement(sql));
     context.Commit();
   } catch (...) {
+    if (transaction) {
+      transaction->aborted = true;
+    }
     recording->Fail(CurrentError());
     throw CurrentError();
   }

@@ -16,6 +16,10 @@
 
 namespace varve {
 
+namespace session {
+struct OpenTransaction;
+}
+
 using Batch = engine::Batch;
 using ResultColumn = analyzer::NamedType;
 
@@ -50,6 +54,10 @@ struct SessionOptions {
   std::map<std::string, std::string> prepared_statements;
   /// What SET ROLE has chosen, as the protocol spells it: ALL, NONE or ROLE{name}.
   std::string role = "ALL";
+  /// Set from START TRANSACTION to COMMIT or ROLLBACK. It is rolled back when its last holder lets go.
+  std::shared_ptr<session::OpenTransaction> transaction;
+  /// False if the caller would not pass `transaction` on to its next statement.
+  bool keeps_transactions = true;
   /// Gives times and timestamps in results three fractional digits, for clients that know no other precision.
   bool results_in_milliseconds = false;
 };
@@ -57,7 +65,8 @@ struct SessionOptions {
 /// A new id for a statement, in Trino's form.
 std::string NewQueryId();
 
-/// What a statement gave. A change is committed by the time that its Result exists; a query runs as it is read.
+/// What a statement gave. Outside a transaction, a change is committed by the time that its Result exists. A query
+/// runs as it is read.
 struct Result {
   std::string query_id;
   /// As Trino names it, such as "INSERT" or "CREATE TABLE". Empty for a query.
@@ -74,7 +83,7 @@ class Session {
   Session(Warehouse& warehouse, SessionOptions options);
   ~Session();
 
-  /// Runs one statement. If it throws an Error, nothing has changed.
+  /// Runs one statement. If it throws an Error, nothing has changed, and any open transaction has failed.
   Result Execute(std::string_view sql, std::string query_id = NewQueryId());
 
   /// Makes the running statement fail with kUserCanceled, unless it has begun to commit.

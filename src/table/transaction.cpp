@@ -69,7 +69,7 @@ std::optional<Table> Transaction::Find(const catalog::TableName& name) {
   if (const auto pinned = tables_.find(name); pinned != tables_.end()) {
     return pinned->second.draft.table();
   }
-  TableMetadataPtr metadata = catalog_->FindTable(name);
+  TableMetadataPtr metadata = FindCommitted(name);
   if (!metadata) {
     return std::nullopt;
   }
@@ -95,8 +95,8 @@ Table Transaction::Create(const catalog::TableName& name, const iceberg::TableCh
   }
   const std::optional<catalog::EntryKind> taken = catalog_->KindOf(name);
   if (taken || tables_.contains(name)) {
-    Fail(ErrorKind::kTableAlreadyExists, "{} '{}' already exists", taken == catalog::EntryKind::kView ? "View" : "Table",
-         draft.table().FullName());
+    Fail(ErrorKind::kTableAlreadyExists, "{} '{}' already exists",
+         taken == catalog::EntryKind::kView ? "View" : "Table", draft.table().FullName());
   }
   draft.table_.metadata =
       std::make_shared<const TableMetadata>(iceberg::ApplyChange(nullptr, change, iceberg::NextCommitTime(nullptr)));
@@ -150,6 +150,24 @@ void Transaction::Commit() {
 
 Table Transaction::Describe(const catalog::TableName& name, TableMetadataPtr metadata) const {
   return {catalog_, name, catalog_->files(), cache_, std::move(metadata)};
+}
+
+TableMetadataPtr Transaction::FindCommitted(const catalog::TableName& name) const {
+  if (moment_ && !moment_->contains(name)) {
+    return nullptr;
+  }
+  TableMetadataPtr current = catalog_->FindTable(name);
+  if (!moment_ || (current && current->metadata_location == moment_->at(name))) {
+    return current;
+  }
+  try {
+    return iceberg::ReadTableMetadata(*catalog_->files(), moment_->at(name));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kFileNotFound) {
+      throw;
+    }
+    FailWithConflict(Describe(name, nullptr), "removed the version that this one should see");
+  }
 }
 
 Transaction::Pinned& Transaction::Pin(const Table& table) {

@@ -71,6 +71,9 @@ class Transaction {
 
   catalog::Catalog& catalog() const { return *catalog_; }
 
+  /// Makes every table show as it is now, however much later it is first loaded.
+  void FixMoment() { moment_ = catalog_->MetadataLocations(); }
+
   /// Nothing if no table has this name; Load fails with kTableNotFound.
   std::optional<Table> Find(const catalog::TableName& name);
   Table Load(const catalog::TableName& name);
@@ -116,6 +119,7 @@ class Transaction {
   };
 
   Table Describe(const catalog::TableName& name, iceberg::TableMetadataPtr metadata) const;
+  iceberg::TableMetadataPtr FindCommitted(const catalog::TableName& name) const;
   Pinned& Pin(const Table& table);
   std::string Own(std::string location);
   static void Run(const Step& step, Draft& draft);
@@ -130,6 +134,7 @@ class Transaction {
   std::shared_ptr<FileCache> cache_;
   iceberg::Properties summary_;
   std::map<catalog::TableName, Pinned> tables_;
+  std::optional<std::map<catalog::TableName, std::string>> moment_;
   bool ended_ = false;
 
   std::mutex uncommitted_mutex_;

@@ -37,6 +37,10 @@ public class JdbcCheck {
     }
     System.out.println("inserted " + insert.executeBatch().length);
     System.out.println("updated " + statement.executeUpdate("UPDATE items SET price = price * 2 WHERE id = 2"));
+    connection.setAutoCommit(false);
+    statement.executeUpdate("UPDATE items SET name = 'undone'");
+    connection.rollback();
+    connection.setAutoCommit(true);
 
     PreparedStatement select = connection.prepareStatement("SELECT * FROM items WHERE id = ?");
     ResultSetMetaData columns = select.getMetaData();

@@ -169,3 +169,23 @@ def test_dbt(server, tmp_path):
     assert build() == [[("north", 4.0), ("south", 4.0)], [(4.0,)], [(1, 1.5), (2, 2.5), (3, 4.0)]]
     (project / "seeds/readings.csv").write_text("id,site,depth,taken\n1,east,9.5,\n2,east,0.5,\n4,west,1.0,\n")
     assert build() == [[("east", 10.0), ("west", 1.0)], [(9.5,)], [(1, 1.5), (2, 0.5), (3, 4.0), (4, 1.0)]]
+
+
+@pytest.mark.parametrize("module", [trino, prestodb])
+def test_transactions(server, module):
+    other = server.client()
+    other.rows("CREATE TABLE t (a int)")
+    options = {"user": "admin", "catalog": "iceberg", "schema": "default"}
+    level = module.transaction.IsolationLevel.SERIALIZABLE
+    connection = module.dbapi.connect(LOOPBACK, server.port, isolation_level=level, **options)
+
+    def rows(sql):
+        cursor = connection.cursor()
+        cursor.execute(sql)
+        return cursor.fetchall()
+
+    for end, kept in [(connection.rollback, []), (connection.commit, [(1,)])]:
+        rows("INSERT INTO t VALUES 1")
+        assert (rows("SELECT * FROM t"), other.rows("SELECT * FROM t")) == ([[1]], [])
+        end()
+        assert other.rows("SELECT * FROM t") == kept

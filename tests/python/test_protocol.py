@@ -238,3 +238,18 @@ def test_concurrent_clients_lose_no_change(server):
         server.client().rows(sql)
     done = serving.mixed_load(server.port, clients=8, duration=3)
     assert min(done["SELECT"], done["INSERT"], done["UPDATE"]) > 0
+
+
+def test_a_transaction_is_its_users_alone_and_expires(warehouse):
+    with Server(warehouse, "--client-timeout", "2") as server:
+        finish(server, "CREATE TABLE t (a int)")
+        assert "does not support transactions" in finish(server, "START TRANSACTION").json()["error"]["message"]
+        started = finish(server, "START TRANSACTION", {"X-Trino-Transaction-Id": "NONE"})
+        inside = {"X-Trino-Transaction-Id": started.headers["X-Trino-Started-Transaction-Id"]}
+        assert "error" in finish(server, "COMMIT", inside | {"X-Trino-User": "bob"}).json()
+        assert finish(server, "INSERT INTO t VALUES 1", inside).json()["updateCount"] == 1
+        assert len(list(warehouse.rglob("*.parquet"))) == 1
+        wait_until(lambda: not list(warehouse.rglob("*.parquet")))
+        ended = finish(server, "COMMIT", inside)
+        assert "expired" in ended.json()["error"]["message"]
+        assert ended.headers["X-Trino-Clear-Transaction-Id"] == "true"

@@ -167,3 +167,9 @@ def test_tour_runs_twice(varve, shell, monkeypatch):
         assert "DELETE: 6 rows" in varve("--file", "examples/tour.sql").stderr
         assert shell.rows("SELECT count(*), min(varves) FROM tour.cores") == [(9, 1185)]
         assert shell.rows('SELECT count(*) FROM tour."cores$history" WHERE NOT is_current_ancestor') == [(1,)]
+
+
+def test_a_script_that_leaves_a_transaction_open_fails(varve, warehouse):
+    script = "CREATE TABLE t (a int); START TRANSACTION; INSERT INTO t VALUES 1"
+    assert "rolled back" in varve("--execute", script, status=1).stderr
+    assert list(warehouse.rglob("*.parquet")) == []

@@ -82,16 +82,10 @@ Result Dispatch(Context& context, const sql::Statement& statement) {
     Fail(ErrorKind::kInvalidParameterUsage, "The statement has {} parameters (?) but is given {} values",
          statement.parameter_count, context.parameters().size());
   }
-  return std::visit(
-      [&](const auto& node) -> Result {
-        if constexpr (requires { Run(context, node); }) {
-          return Run(context, node);
-        } else {
-          Fail(ErrorKind::kNotSupported, statement.position,
-               "Transactions of several statements are not supported: each statement commits on its own");
-        }
-      },
-      statement.node);
+  if (const auto& transaction = context.session().options.transaction) {
+    CheckFitsTransaction(*transaction, statement);
+  }
+  return std::visit([&](const auto& node) { return Run(context, node); }, statement.node);
 }
 
 Result Run(Context& context, const sql::Prepare& statement) {

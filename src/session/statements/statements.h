@@ -17,6 +17,12 @@ Result Run(Context& context, const sql::Deallocate& statement);
 Result Run(Context& context, const sql::Execute& statement);
 Result Run(Context& context, const sql::DescribePrepared& statement);
 
+// transactions.cpp
+void CheckFitsTransaction(const OpenTransaction& transaction, const sql::Statement& statement);
+Result Run(Context& context, const sql::StartTransaction& statement);
+Result Run(Context& context, const sql::Commit& statement);
+Result Run(Context& context, const sql::Rollback& statement);
+
 // grants.cpp
 Result Run(Context& context, const sql::CreatePrincipal& statement);
 Result Run(Context& context, const sql::AlterUser& statement);

@@ -32,6 +32,8 @@ COLUMNS = {
     "flag": ("nullif(i // 5000 % 3, 0) = 1", lambda n: str(n % 2 == 0)),
 }
 
+NESTED = "if(i % 11 = 0, NULL, {'zip': nullif(i // 100, 5), 'tags': range(i % 3)}) AS place"
+
 # The rows come in three parts, and between them the table changes in each way that a scan must see through.
 CHANGES = (
     "ALTER TABLE t ALTER COLUMN small SET DATA TYPE bigint; ALTER TABLE t ADD COLUMN late int;"
@@ -47,7 +49,7 @@ def tables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("filters")
     reference = duckdb.connect()
     values = ", ".join(f"{value} AS {name}" for name, (value, _) in COLUMNS.items())
-    reference.execute(f"CREATE TABLE t AS SELECT {values} FROM range(90000) AS r (i)")
+    reference.execute(f"CREATE TABLE t AS SELECT {NESTED}, {values} FROM range(90000) AS r (i)")
     path = literal(folder / "rows.parquet")
     reference.execute(f"COPY t TO {path}; ALTER TABLE t ADD COLUMN late int")
     with Shell(folder / "warehouse") as shell:
@@ -62,7 +64,9 @@ def tables(tmp_path_factory):
 
 
 def comparison(r):
-    column, (_, constant) = r.choice([*COLUMNS.items(), ("late", (None, lambda n: str(n % 8)))])
+    column, (_, constant) = r.choice(
+        [*COLUMNS.items(), ("late", (None, lambda n: str(n % 8))), ("place.zip", (None, str))]
+    )
     a, b, c = (constant(n) for n in sorted(r.randrange(1000) for _ in range(3)))
     operator = r.choice(("=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"))
     tests = [f"{operator} {b}"] * 4 + [f"BETWEEN {a} AND {c}", f"IN ({a}, {b}, {c})", "IS NULL", "IS NOT NULL"]
@@ -92,7 +96,9 @@ def query(r):
         )
     )
     sums = "count(*) AS n, sum(id) AS ids, sum(sparse) AS sparse, sum(length(kind || note) * id) AS texts"
-    return f"SELECT {sums}, count({column}) AS present FROM ({rows}) AS found"
+    return (
+        f"SELECT {sums}, count({column}) AS present, sum(cardinality(place.tags) * id) AS tags FROM ({rows}) AS found"
+    )
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
@@ -102,4 +108,5 @@ def test_random_queries(tables, seed):
     for _ in range(4):
         with Shell(warehouse) as shell:
             for sql in (query(r) for _ in range(4)):
-                assert [shell.rows(sql) for _ in range(3)] == [reference.execute(sql).fetchall()] * 3, sql
+                expected = reference.execute(sql.replace("cardinality", "len")).fetchall()
+                assert [shell.rows(sql) for _ in range(3)] == [expected] * 3, sql

@@ -104,6 +104,14 @@ def test_values_and_statistics(shell, tmp_path, kind):
             assert statistics.null_count == column.null_count
 
 
+def test_very_wide_rows(shell, tmp_path):
+    r = random.Random(1)
+    texts = [None if n % 7 == 0 else r.randbytes(50_000).hex() for n in range(300)]
+    rows = pa.table({"id": range(300), "text": texts, "inner": [{"parts": [text, None]} for text in texts]})
+    load(shell, tmp_path, rows)
+    assert pq.read_table(only_file(shell)).sort_by("id").to_pylist() == rows.to_pylist()
+
+
 @pytest.mark.parametrize("codec", ["ZSTD", "SNAPPY", "GZIP", "UNCOMPRESSED"])
 def test_codec(shell, tmp_path, codec):
     rows = columns_of(pa.string())

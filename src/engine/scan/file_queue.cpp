@@ -1,6 +1,7 @@
 #include "engine/scan/file_queue.h"
 
 #include "analyzer/plan.h"
+#include "engine/scan/decoded_column.h"
 #include "engine/scan/pruning.h"
 #include "table/file_cache.h"
 
@@ -23,12 +24,15 @@ iceberg::Predicate PredicateOf(std::span<const ScanColumn> columns) {
   return iceberg::Predicate::And(std::move(tests));
 }
 
-/// About what a row takes in the cache, unless its strings or lists are long.
+/// About the least that a row takes in the cache.
 size_t DecodedWidth(std::span<const ScanColumn> columns) {
+  constexpr size_t kPackedWidth = 2;
   size_t width = 0;
   for (const ScanColumn& column : columns) {
     if (column.field != nullptr) {
-      width += duckdb::GetTypeIdSize(column.type.InternalType());
+      const duckdb::PhysicalType held = column.type.InternalType();
+      const bool may_pack = IsPackable(column.type) || held == duckdb::PhysicalType::VARCHAR;
+      width += may_pack ? kPackedWidth : duckdb::GetTypeIdSize(held);
     }
   }
   return width;

@@ -53,7 +53,7 @@ class FileQueue {
   /// The next row group that the filters do not rule out. Those of one file come in order.
   std::optional<Work> Take();
 
-  /// Whether the scan's columns fit the cache, so that filling it would not just churn it.
+  /// Whether the cache has room for more of this scan's columns. Going on would only push out its first ones.
   bool FitsCache() const { return cache_bytes_ < cache_budget_; }
   void NoteCachedBytes(size_t bytes) { cache_bytes_ += bytes; }
 

@@ -18,13 +18,32 @@ namespace varve::engine {
 
 inline std::string_view View(const duckdb::string_t& text) { return {text.GetData(), text.GetSize()}; }
 
+/// Which columns of a row group have been streamed since they were last cached. Past the 64th, columns share bits.
+class Visits {
+ public:
+  /// Notes a visit, unless all these columns have had one from an earlier query. Then it forgets that, and returns
+  /// true.
+  bool IsSecond(uint64_t columns, uint64_t query) {
+    if ((columns_.fetch_or(columns) & columns) != columns) {
+      query_ = query;
+    }
+    if (query_ == query) {
+      return false;
+    }
+    columns_ &= ~columns;
+    return true;
+  }
+
+ private:
+  std::atomic<uint64_t> columns_ = 0;
+  std::atomic<uint64_t> query_ = 0;
+};
+
 struct RowGroup {
   uint32_t first_row = 0;
   uint32_t row_count = 0;
   duckdb::shared_ptr<duckdb::PartitionRowGroup> statistics;
-  /// A bit for each column that any scan has read, which tells the next that it is worth caching. Past the 64th,
-  /// columns share bits.
-  mutable std::atomic<uint64_t> visited = 0;
+  mutable Visits visits;
 };
 
 /// What a Parquet file says of itself.

@@ -110,8 +110,9 @@ bool RowScanner::TryCache() {
     missing |= decoded_[i] ? 0 : uint64_t{1} << (stored_columns_[i] % 64);
   }
   if (missing != 0) {
-    const bool met_before = (row_group().visited.fetch_or(missing) & missing) == missing;
-    if (!(met_before || row_group().row_count <= kSmallRowGroup) || !queue_.FitsCache()) {
+    const bool worth_keeping = row_group().row_count <= kSmallRowGroup ||
+                               row_group().visits.IsSecond(missing, client_.transaction.GetActiveQuery());
+    if (!worth_keeping || !queue_.FitsCache()) {
       return false;
     }
     DecodeMissing(client_, file, work_.row_group, stored_columns_, decoded_);

@@ -15,7 +15,7 @@ namespace varve::engine {
 /// One thread's part in a scan: it takes row groups from the queue and returns their live rows that pass the filters.
 ///
 /// A row group is served from decoded columns in the cache, or else streamed with the filters pushed into the reader.
-/// The columns of a large one enter the cache on their second visit, so what is read once costs the cache nothing.
+/// The columns of a large one are cached when a second query reads them, so what is read once pays nothing for that.
 class RowScanner {
  public:
   /// `filters`, which may be null, are those of the queue's columns. `outputs` are the columns to return.

@@ -14,6 +14,9 @@ using duckdb::Vector;
 using iceberg::Field;
 using iceberg::TypeId;
 
+/// A page never ends inside a batch, so the batches of very wide rows are cut to about this size.
+constexpr size_t kBatchBytes = size_t{4} << 20;
+
 /// The places of a field in some rows: Parquet's levels, as far as the fields above it decide them.
 struct Slots {
   size_t Row(size_t index) const { return rows.empty() ? index : rows[index]; }
@@ -58,7 +61,8 @@ class Shredder {
   Shredder(const parquet::FileSchema& schema, size_t first_leaf, size_t row_count)
       : schema_(schema), leaves_(schema.leaves().subspan(first_leaf)), row_count_(row_count) {}
 
-  void AddChunk(const Field& column, Vector& values, size_t count) {
+  void AddBatch(const Field& column, Vector values) {
+    const size_t count = values.size();
     next_leaf_ = 0;
     values.Flatten();
     Add(column, values, {.definitions = std::vector<uint8_t>(count), .value_count = count});
@@ -216,10 +220,13 @@ class Shredder {
 parquet::RowGroup EncodeRowGroup(const parquet::FileFormat& format, const duckdb::ColumnDataCollection& rows) {
   parquet::RowGroup group{.row_count = static_cast<int64_t>(rows.Count())};
   const std::vector<Field>& columns = format.schema.schema().fields();
+  const size_t batch_rows = 1 + (kBatchBytes * rows.Count() / std::max<size_t>(rows.SizeInBytes(), 1));
   for (size_t i = 0; i < columns.size(); ++i) {
     Shredder shredder(format.schema, group.columns.size(), rows.Count());
     for (duckdb::DataChunk& chunk : rows.Chunks({i})) {
-      shredder.AddChunk(columns[i], chunk.data[0], chunk.size());
+      for (size_t first = 0; first < chunk.size(); first += batch_rows) {
+        shredder.AddBatch(columns[i], Vector(chunk.data[0], first, std::min(first + batch_rows, chunk.size())));
+      }
     }
     shredder.Finish(format.compression, group.columns);
   }

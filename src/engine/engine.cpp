@@ -5,6 +5,7 @@
 
 #include "engine/errors.h"
 #include "engine/lower/embedding.h"
+#include "engine/lower/filter_order.h"
 #include "engine/state.h"
 #include "table/file_cache.h"
 
@@ -43,6 +44,7 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
     duckdb::ExtensionHelper::LoadExtension(*database, part);
   }
   RegisterEmbedding(*database->instance);
+  RegisterFilterOrder(database->instance->config);
   return database;
 }
 

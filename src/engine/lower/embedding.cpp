@@ -5,6 +5,7 @@
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/planner/expression/list.hpp>
 
+#include "engine/lower/filter_order.h"
 #include "engine/state.h"
 
 namespace varve::engine {
@@ -26,6 +27,7 @@ Bound Substitute(duckdb::FunctionBindExpressionInput& call) {
 
 Parsed BoundObjects::Embed(Bound expression, duckdb::vector<Parsed> inputs) {
   inputs.insert(inputs.begin(), duckdb::ConstantExpression::Integer(static_cast<int64_t>(expressions_.size())));
+  SetRank(*expression, expressions_.size());
   expressions_.push_back(std::move(expression));
   return duckdb::make_uniq<duckdb::FunctionExpression>(duckdb::Identifier(kFunctionName), std::move(inputs));
 }

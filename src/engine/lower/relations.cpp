@@ -1,5 +1,6 @@
 #include "engine/lower/relations.h"
 
+#include <cmath>
 #include <duckdb/parser/common_table_expression_info.hpp>
 #include <duckdb/parser/expression/list.hpp>
 #include <duckdb/parser/query_node/recursive_cte_node.hpp>
@@ -63,6 +64,10 @@ bool IsTrue(const analyzer::ExpressionPtr& condition) {
   return condition == nullptr || (literal != nullptr && literal->value == Value(true));
 }
 
+bool IsColumn(const analyzer::ExpressionPtr& expression) {
+  return std::holds_alternative<analyzer::ColumnRef>(expression->node);
+}
+
 bool AnyNeedsKey(const Columns& columns) {
   return std::ranges::any_of(columns, [](const Column& column) { return NeedsKey(column.type); });
 }
@@ -121,9 +126,10 @@ class RelationLowering {
       return std::move(select.node);
     }
     for (const Column& column : relation.columns) {
-      SelectItem(select, outputs == Outputs::kKeys
-                             ? expressions_.Embed(SortingKey(expressions_, expressions_.Read(column)))
-                             : expressions_.Spell(*expressions_.SpellingOf(column.id)));
+      SelectItem(select, outputs == Outputs::kColumns
+                             ? expressions_.Spell(*expressions_.SpellingOf(column.id))
+                             : expressions_.Embed(QuantifiedKey(expressions_, expressions_.Read(column),
+                                                                outputs == Outputs::kOrderedKeys)));
     }
     return std::move(select.node);
   }
@@ -344,11 +350,8 @@ class RelationLowering {
 
   Select Lower(const analyzer::Aggregate& aggregate, const Columns& columns) {
     Select select = LowerUpTo(Stage::kWhere, *aggregate.input);
-    const auto is_column = [](const analyzer::ExpressionPtr& key) {
-      return std::holds_alternative<analyzer::ColumnRef>(key->node);
-    };
     Terms keys = expressions_.LowerEach(aggregate.keys);
-    if (!std::ranges::all_of(aggregate.keys, is_column)) {
+    if (!std::ranges::all_of(aggregate.keys, IsColumn)) {
       select = ComputeFirst(std::move(select), aggregate.input->columns, keys);
     }
     duckdb::vector<Parsed> values = LowerAggregate(expressions_, aggregate, keys, columns, *select.node);
@@ -401,8 +404,7 @@ class RelationLowering {
   Select Lower(const analyzer::Sort& sort, const Columns& columns) {
     const bool by_columns = std::ranges::all_of(sort.keys, [](const analyzer::SortKey& key) {
       const analyzer::Type& type = key.expression->type;
-      return std::holds_alternative<analyzer::ColumnRef>(key.expression->node) && !NeedsKey(type) &&
-             type.kind != analyzer::TypeKind::kChar;
+      return IsColumn(key.expression) && !NeedsKey(type) && type.kind != analyzer::TypeKind::kChar;
     });
     Select select = Lower(*sort.input);
     // A key that is computed in this same SELECT would be computed a second time for the sort.
@@ -540,6 +542,21 @@ class RelationLowering {
 };
 
 }  // namespace
+
+Term QuantifiedKey(Builder& builder, Term term, bool ordered) {
+  const analyzer::Type type = term.type();
+  if (!ordered || !IsFloating(type)) {
+    return SortingKey(builder, std::move(term));
+  }
+  // DuckDB's join would take NaN for the greatest number.
+  static const Kernel number([](double value) {
+    if (std::isnan(value)) {
+      Fail(ErrorKind::kNotSupported, "ANY and ALL cannot order NaN. Compare with min or max of the subquery");
+    }
+    return value;
+  });
+  return builder.Apply("number", number, type, TermsOf(std::move(term)));
+}
 
 QueryNode LowerQuery(ExpressionLowering& expressions, const Relation& relation, Outputs outputs) {
   return RelationLowering(expressions).Query(relation, outputs);

@@ -1,5 +1,6 @@
 """Compares expressions. Varve computes each twice: on its literals, and with most of those read from columns."""
 
+import bisect
 import itertools
 import re
 import zlib
@@ -27,7 +28,7 @@ class Difference:
 
 
 def on_literals(terms):
-    return "SELECT " + ", ".join(term.sql() for term in terms)
+    return "SELECT " + ",\n".join(term.sql() for term in terms)
 
 
 def on_columns(terms):
@@ -61,6 +62,10 @@ def ask_together(engine, query, terms):
     if len(terms) == 1:
         return [answer]
     half = len(terms) // 2
+    if query is on_literals and (place := re.match(r"line (\d+):", answer.message)):
+        ends = list(itertools.accumulate(term.sql().count("\n") + 1 for term in terms))
+        culprit = bisect.bisect_left(ends, int(place[1]))
+        return ask_each(engine, query, terms, [index == culprit for index in range(len(terms))])
     return ask_together(engine, query, terms[:half]) + ask_together(engine, query, terms[half:])
 
 

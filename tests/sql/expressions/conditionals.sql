@@ -62,3 +62,20 @@ FROM (VALUES 0, 5) t (a);
 --> 1 | 3 | 5 | 6
 SELECT count(*) FILTER (WHERE a <> 0 AND 10 / a > 1), sum(TRY(10 / a)), max(TRY(10 / a) + 1) FROM (VALUES 0, 5) t (a);
 --> 1 | 2 | 3
+
+-- A condition that can fail is tested after those before it, and after those of a subquery.
+SELECT a FROM (VALUES 0, 5, 20) t (a) WHERE a > 0 AND 10 / a > 1;
+--> 5
+SELECT k FROM (VALUES (1, 0), (2, 5)) t (k, a) GROUP BY k HAVING sum(a) > 0 AND 10 / sum(a) > 1;
+--> 2
+SELECT q FROM (SELECT 10 / a AS q FROM (VALUES 0, 5) t (a) WHERE a <> 0) WHERE q > 1;
+--> 2
+SELECT n FROM (SELECT CAST(s AS integer) AS n FROM (VALUES '1', 'x', '20') t (s) WHERE regexp_like(s, '^\d+$')) WHERE n > 5;
+--> 20
+SELECT a, b FROM (VALUES 1, 2) l (a) JOIN (VALUES 1, 2) r (b) ON a <> b AND 10 / (a - b) > 0;
+--> 2 | 1
+SELECT a, b FROM (VALUES 1, 2) l (a) LEFT JOIN (VALUES 1, 2) r (b) ON a > b AND 10 / (a - b) > 0;
+--> 1 | NULL
+--> 2 | 1
+SELECT a, b FROM (VALUES (1, 0), (1, 5)) l (k, a) JOIN (VALUES (1, 0)) r (j, b) ON k = j AND a > b AND 10 / (a - b) > 0;
+--> 5 | 0

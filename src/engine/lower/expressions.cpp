@@ -181,10 +181,8 @@ Term ExpressionLowering::LowerLambda(std::span<const analyzer::Column> parameter
 Term ExpressionLowering::Lower(const analyzer::Subquery& subquery, const Type& type) {
   using Kind = analyzer::Subquery::Kind;
   auto parsed = duckdb::make_uniq<duckdb::SubqueryExpression>();
-  const bool ordered =
-      subquery.comparison != analyzer::Comparison::kEqual && subquery.comparison != analyzer::Comparison::kNotEqual;
   if (subquery.kind == Kind::kAny) {
-    parsed->GetChildMutable() = Embed(QuantifiedKey(*this, Lower(*subquery.operand), ordered));
+    parsed->GetChildMutable() = Embed(SortingKey(*this, Lower(*subquery.operand)));
     parsed->GetComparisonTypeMutable() = ComparisonOperator(subquery.comparison);
   }
   parsed->GetSubqueryTypeMutable() = subquery.kind == Kind::kAny      ? duckdb::SubqueryType::ANY
@@ -192,7 +190,7 @@ Term ExpressionLowering::Lower(const analyzer::Subquery& subquery, const Type& t
                                                                       : duckdb::SubqueryType::SCALAR;
   // An outer column that passes through the subquery keeps its id there, under another spelling.
   auto outer = columns_;
-  const Outputs outputs = subquery.kind == Kind::kAny      ? (ordered ? Outputs::kOrderedKeys : Outputs::kKeys)
+  const Outputs outputs = subquery.kind == Kind::kAny      ? Outputs::kKeys
                           : subquery.kind == Kind::kExists ? Outputs::kNone
                                                            : Outputs::kColumns;
   parsed->SubqueryMutable() = ToStatement(LowerQuery(*this, *subquery.relation, outputs));

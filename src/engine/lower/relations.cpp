@@ -1,6 +1,5 @@
 #include "engine/lower/relations.h"
 
-#include <cmath>
 #include <duckdb/parser/common_table_expression_info.hpp>
 #include <duckdb/parser/expression/list.hpp>
 #include <duckdb/parser/query_node/recursive_cte_node.hpp>
@@ -10,10 +9,8 @@
 #include <duckdb/parser/tableref/expressionlistref.hpp>
 #include <duckdb/parser/tableref/joinref.hpp>
 #include <duckdb/parser/tableref/subqueryref.hpp>
-#include <duckdb/planner/expression/expression_barrier.hpp>
 
 #include "analyzer/plan_walk.h"
-#include "analyzer/type_rules.h"
 #include "base/error.h"
 #include "engine/functions/comparison.h"
 #include "engine/lower/aggregation.h"
@@ -72,23 +69,6 @@ bool AnyNeedsKey(const Columns& columns) {
   return std::ranges::any_of(columns, [](const Column& column) { return NeedsKey(column.type); });
 }
 
-/// Whether it fails for ordinary data, unlike a sum that overflows: it reads text, divides or subscripts.
-bool IsOftenGuarded(const analyzer::Expression& expression) {
-  const auto is_text = [](const analyzer::ExpressionPtr& value) {
-    return analyzer::IsText(value->type) || value->type.kind == analyzer::TypeKind::kJson;
-  };
-  if (const auto* cast = std::get_if<analyzer::Cast>(&expression.node)) {
-    return is_text(cast->operand) && !analyzer::IsText(expression.type);
-  }
-  const auto* call = std::get_if<analyzer::Call>(&expression.node);
-  if (call == nullptr) {
-    return false;
-  }
-  const std::string_view name = call->function->names;
-  return name == "$divide" || name.starts_with("$modulus") || name == "$subscript" ||
-         (!call->arguments.empty() && is_text(call->arguments[0]) && !analyzer::IsText(expression.type));
-}
-
 duckdb::JoinType JoinTypeOf(analyzer::Join::Kind kind) {
   constexpr std::array kTypes{duckdb::JoinType::INNER, duckdb::JoinType::LEFT, duckdb::JoinType::RIGHT,
                               duckdb::JoinType::OUTER};
@@ -126,10 +106,9 @@ class RelationLowering {
       return std::move(select.node);
     }
     for (const Column& column : relation.columns) {
-      SelectItem(select, outputs == Outputs::kColumns
-                             ? expressions_.Spell(*expressions_.SpellingOf(column.id))
-                             : expressions_.Embed(QuantifiedKey(expressions_, expressions_.Read(column),
-                                                                outputs == Outputs::kOrderedKeys)));
+      SelectItem(select, outputs == Outputs::kKeys
+                             ? expressions_.Embed(SortingKey(expressions_, expressions_.Read(column)))
+                             : expressions_.Spell(*expressions_.SpellingOf(column.id)));
     }
     return std::move(select.node);
   }
@@ -264,24 +243,15 @@ class RelationLowering {
     Select select = LowerUpTo(only_renames ? Stage::kLimited : Stage::kWhere, *project.input);
     std::vector<Spelling*> spellings;
     for (const analyzer::ExpressionPtr& expression : project.expressions) {
-      spellings.push_back(only_renames ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
-                                       : expressions_.NewSpelling({expressions_.Embed(Computed(*expression))}));
+      spellings.push_back(only_renames
+                              ? expressions_.SpellingOf(std::get<analyzer::ColumnRef>(expression->node).id)
+                              : expressions_.NewSpelling({expressions_.Embed(expressions_.Lower(*expression))}));
     }
     for (size_t i = 0; i < columns.size(); ++i) {
       expressions_.Define(columns[i].id, spellings[i]);
     }
     select.stage = only_renames ? select.stage : Stage::kComputed;
     return select;
-  }
-
-  /// A filter further out that reads the value must not compute it for the rows that one further in leaves out.
-  Term Computed(const analyzer::Expression& expression) {
-    Term term = expressions_.Lower(expression);
-    if (term.constant() != nullptr || !analyzer::Contains(expression, IsOftenGuarded) ||
-        !term.expression()->CanThrow()) {
-      return term;
-    }
-    return {expression.type, duckdb::ExpressionBarrier::Wrap(ToBound(std::move(term)))};
   }
 
   TableRef AsTable(const Relation& relation) {
@@ -542,21 +512,6 @@ class RelationLowering {
 };
 
 }  // namespace
-
-Term QuantifiedKey(Builder& builder, Term term, bool ordered) {
-  const analyzer::Type type = term.type();
-  if (!ordered || !IsFloating(type)) {
-    return SortingKey(builder, std::move(term));
-  }
-  // DuckDB's join would take NaN for the greatest number.
-  static const Kernel number([](double value) {
-    if (std::isnan(value)) {
-      Fail(ErrorKind::kNotSupported, "ANY and ALL cannot order NaN. Compare with min or max of the subquery");
-    }
-    return value;
-  });
-  return builder.Apply("number", number, type, TermsOf(std::move(term)));
-}
 
 QueryNode LowerQuery(ExpressionLowering& expressions, const Relation& relation, Outputs outputs) {
   return RelationLowering(expressions).Query(relation, outputs);

@@ -5,11 +5,8 @@
 
 namespace varve::engine {
 
-/// What a query selects: the relation's columns, what they are matched or ordered by, or only a constant.
-enum class Outputs : uint8_t { kColumns, kKeys, kOrderedKeys, kNone };
-
-/// What either side of IN, ANY or ALL is compared by.
-Term QuantifiedKey(Builder& builder, Term term, bool ordered);
+/// What a query selects: the relation's columns, what they are compared by, or only a constant.
+enum class Outputs : uint8_t { kColumns, kKeys, kNone };
 
 duckdb::unique_ptr<duckdb::QueryNode> LowerQuery(ExpressionLowering& expressions, const analyzer::Relation& relation,
                                                  Outputs outputs = Outputs::kColumns);

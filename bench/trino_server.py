@@ -9,7 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench.server import LOOPBACK
+from trino.exceptions import TrinoQueryError
+
+from bench.server import LOOPBACK, Client
 
 STARTUP_SECONDS = 180
 
@@ -45,6 +47,18 @@ def configure(folder: Path, home: Path, port: int) -> None:
     write_settings(folder / "etc/config.properties", server)
 
 
+def has_workers(port: int) -> bool:
+    """For some seconds after it starts, Trino finds no node for a partitioned write."""
+    client = Client(port, schema="probe")
+    try:
+        client.rows("CREATE SCHEMA IF NOT EXISTS probe")
+        client.rows("CREATE TABLE t WITH (partitioning = ARRAY['bucket(n, 2)']) AS SELECT 1 AS n")
+    except TrinoQueryError:
+        return False
+    client.rows("DROP SCHEMA probe CASCADE")
+    return True
+
+
 @contextmanager
 def trino_server(*, timed: bool = False) -> Iterator[int]:
     """Gives the port of the Trino at $TRINO_PORT on this machine, or else of a new one.
@@ -71,7 +85,7 @@ def trino_server(*, timed: bool = False) -> Iterator[int]:
         ):
             try:
                 deadline = time.monotonic() + STARTUP_SECONDS
-                while "SERVER STARTED" not in log.read_text():
+                while "SERVER STARTED" not in log.read_text() or not has_workers(port):
                     if server.poll() is not None or time.monotonic() > deadline:
                         raise RuntimeError(f"Trino did not start:\n{log.read_text()[-4000:]}")
                     time.sleep(0.2)

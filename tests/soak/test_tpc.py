@@ -45,6 +45,7 @@ def trino_port():
 def trino_schema(port):
     schema = f"tpc_{uuid.uuid4().hex}"
     trino = Engine(port, schema)
+    trino.headers["X-Trino-Session"] = "iterative_optimizer_timeout=20m"
     trino.rows(f"CREATE SCHEMA {schema}")
     yield trino
     trino.rows(f"DROP SCHEMA {schema} CASCADE")
@@ -114,8 +115,9 @@ def without_ties(sql, width):
 
 def check(engines, sql):
     expected, actual = (engine.ask(sql) for engine in engines)
-    assert not expected.error, f"Trino fails with {expected}"
-    if not actual.error and not same_answer(expected, actual):
+    # At a small scale, some queries divide by a sum of nothing.
+    assert not expected.error or (SCALE < 1 and expected.error == "DIVISION_BY_ZERO"), f"Trino fails with {expected}"
+    if not expected.error and not actual.error and not same_answer(expected, actual):
         # Rows that tie may come in any order, and a LIMIT may keep any of them.
         expected, actual = (engine.ask(without_ties(sql, len(expected.types))) for engine in engines)
         assert not expected.error, f"Trino fails with {expected}"

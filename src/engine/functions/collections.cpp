@@ -59,9 +59,16 @@ Value CheckedMap(const Type& key, Items entries) {
   return entries;
 }
 
+bool CanRepeatArguments(const Invocation& call) {
+  return std::ranges::all_of(call.arguments, [](const Term& argument) {
+    return argument.constant() != nullptr || !argument.expression()->IsVolatile();
+  });
+}
+
 Term QuickOr(Invocation& call, Term quick, const Kernel& kernel) {
+  const bool can_repeat = CanRepeatArguments(call);
   Term exact = call.Run(kernel);
-  if (exact.constant() != nullptr || exact.expression()->IsVolatile()) {
+  if (exact.constant() != nullptr || !can_repeat) {
     return exact;
   }
   return call.Coalesce(TermsOf(std::move(quick), std::move(exact)));

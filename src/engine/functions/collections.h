@@ -27,6 +27,9 @@ bool HasPlainEquality(const analyzer::Type& type);
 /// The map of these keys and values. Fails if a key is NULL or repeated.
 Value CheckedMap(const analyzer::Type& key, Items entries);
 
+/// Whether the call's arguments give the same values when they are computed again.
+bool CanRepeatArguments(const Invocation& call);
+
 /// The call's value by `quick`, a function of DuckDB's that gives either the right value or NULL. The kernel decides
 /// the rows that are left NULL, and so raises the errors.
 Term QuickOr(Invocation& call, Term quick, const Kernel& kernel);

@@ -30,6 +30,18 @@ KNOWN = [
         "Trino casts a fractional timestamp before 1970 to a time one second off",
         sql=r"CAST\(TIMESTAMP '1969[^']*\.[^']*' AS time\b",
     ),
+    Known("Trino overflows where a slice's length is near the limit of bigint", sql=r"slice\(.*'922337203685477"),
+    Known(
+        "Trino does not widen a lambda's result to the type that its function needs",
+        sql=r"reduce|array_sort",
+        trino=r"^FUNCTION_NOT_FOUND.*<function>",
+    ),
+    Known(
+        "Rows whose keys tie may be picked in any order, and these counts are exact rather than estimates",
+        sql=r"\b(m(ax|in)_by\(([^(),]*(\([^()]*\))?,){2}|approx_most_frequent\()",
+        trino=r"^\[",
+        varve=r"^\[",
+    ),
 ]
 
 

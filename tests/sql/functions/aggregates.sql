@@ -130,3 +130,24 @@ SELECT checksum(ARRAY[1, NULL, 2]), checksum(ROW(1, NULL, 'a')), checksum(MAP(AR
 --> a3 ee 2a 53 6f c6 3c 92 | 54 03 84 d8 f6 88 8a 6d | 72 31 4a a1 b7 53 7f 17
 SELECT checksum(ROW(true, 1.5, REAL '-2', DATE '2020-01-01', TIMESTAMP '2020-01-01 00:00:00 UTC', ARRAY[1], ROW('a')));
 --> 70 31 70 52 09 d0 98 77
+
+-- Over a table, in parallel, and in plans that the optimizer rearranges.
+CREATE TABLE many AS
+SELECT a * 1000 + b AS n, b % 7 AS g FROM UNNEST(sequence(0, 299)) x (a), UNNEST(sequence(0, 999)) y (b);
+SELECT max(n, 2), histogram(g)[6], round(var_pop(n)), cardinality(multimap_agg(g, n)[0]), count(DISTINCT g) FROM many;
+--> [299999, 299998] | 42600 | 7.5E9 | 42900 | 7
+SELECT count(*), sum(top[1]) FROM (SELECT max(n, 1) AS top FROM many GROUP BY n / 2);
+--> 150000 | 22500000000
+SELECT * FROM (SELECT min(n, 2) FROM many), (SELECT min(n, 2) FROM many), (SELECT max(n, 2) FROM many);
+--> [0, 1] | [0, 1] | [299999, 299998]
+SELECT k, (SELECT min(n, 2) FROM many WHERE g = k), (SELECT approx_distinct(g) FROM many WHERE g = k)
+FROM (VALUES 1, 9) t (k);
+--> 1 | [1, 8] | 1
+--> 9 | NULL | 0
+SELECT k, min(n, 3), sum(n) > 0 FROM many JOIN (VALUES 1, 1) t (k) ON g = k GROUP BY k;
+--> 1 | [1, 1, 8] | true
+SELECT DISTINCT min(n, 2) OVER (PARTITION BY g), max_by(ARRAY[n], -n) OVER (PARTITION BY g) FROM many WHERE g < 2;
+--> [0, 7] | [0]
+--> [1, 8] | [1]
+SELECT count(*) FROM (SELECT n, max(n, 1) OVER (ORDER BY n) AS top FROM many) WHERE top[1] = n;
+--> 300000

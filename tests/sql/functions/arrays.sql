@@ -38,6 +38,15 @@ FROM (VALUES (ARRAY[2e0, NULL, 1e0, 1e0], 1e0), (ARRAY[2e0, NULL], 1e0), (ARRAY[
 --> true | 1 | []
 --> NULL | NULL | NULL
 --> false | 0 | []
+SELECT contains(a, x), NOT contains(a, x), contains(ARRAY['a', NULL], x), contains(a, 'a'), contains(ARRAY[NULL], NULL)
+FROM (VALUES (ARRAY['a', NULL], 'a'), (ARRAY['a', NULL], 'b'), (ARRAY['c'], 'b'), (ARRAY[NULL], NULL), (ARRAY[], NULL),
+             (NULL, 'a')) t (a, x);
+--> true | false | true | true | NULL
+--> NULL | NULL | NULL | true | NULL
+--> false | true | NULL | false | NULL
+--> NULL | NULL | NULL | NULL | NULL
+--> NULL | NULL | NULL | false | NULL
+--> NULL | NULL | true | NULL | NULL
 SELECT contains(ARRAY[ARRAY[1, NULL]], ARRAY[2, 2]), contains(ARRAY[1, 2], 2.0), array_position(ARRAY[(1, 'a')], (1, 'a'));
 --> false | true | 1
 SELECT contains(ARRAY[ARRAY[1, NULL]], ARRAY[1, 2]);
@@ -63,6 +72,8 @@ FROM (VALUES (ARRAY[4, 2, 4], ARRAY[1, 2, 3, 4]), (ARRAY[3, NULL, 3], ARRAY[NULL
 --> [NULL] | [] | [NULL] | false
 --> [1, 2] | [] | [1] | false
 --> NULL | NULL | NULL | NULL
+SELECT array_except(ARRAY[1, 1], ARRAY[]), array_except(ARRAY[1, 1], ARRAY[2]);
+--> [1, 1] | [1]
 SELECT array_histogram(ARRAY['b', NULL, 'b']), array_histogram(ARRAY[]), array_histogram(ARRAY[1, 2, 1])[1];
 --> {b=2} | {} | 2
 
@@ -143,6 +154,8 @@ SELECT sequence(DATE '2020-01-01', DATE '2020-01-03', INTERVAL '12' HOUR);
 
 SELECT repeat('a', 2), repeat(NULL, 2), repeat(1, 0), repeat(1, NULL);
 --> [a, a] | [NULL, NULL] | [] | NULL
+SELECT repeat(repeat(1, 10000), 10000);
+--! INVALID_FUNCTION_ARGUMENT
 SELECT repeat(1, -1);
 --! INVALID_FUNCTION_ARGUMENT
 SELECT ngrams(ARRAY[1, 2, 3], 2), ngrams(ARRAY[1, 2], 3), ngrams(ARRAY[], 1);

@@ -1,6 +1,8 @@
 // Functions that make arrays, larger than what they are given.
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "base/datetime.h"
 #include "base/error.h"
@@ -16,9 +18,21 @@ using analyzer::TypeKind;
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidFunctionArgument;
 constexpr int64_t kMaxElements = 10'000;
 
+/// No more than the bytes that the value takes.
+size_t LeastSize(const Value& value) {
+  if (const auto* items = std::get_if<Items>(&value)) {
+    return std::transform_reduce(items->begin(), items->end(), size_t{1}, std::plus(), LeastSize);
+  }
+  return 1 + (std::holds_alternative<std::string>(value) ? value.bytes().size() : 0);
+}
+
 Value Repeat(const Value* item, int64_t count) {
+  constexpr size_t kMaxBytes = 1'000'000;
   if (count < 0 || count > kMaxElements) {
     Fail(kInvalid, "count argument of repeat function must be from 0 to {}", kMaxElements);
+  }
+  if (item != nullptr && count * LeastSize(*item) > kMaxBytes) {
+    Fail(kInvalid, "result of repeat function must not take more than {} bytes", kMaxBytes);
   }
   return Items(count, item == nullptr ? Value() : *item);
 }

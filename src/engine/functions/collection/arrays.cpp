@@ -94,6 +94,18 @@ std::optional<bool> Contains(const Type& type, const Items& items, const Value& 
   return HasNull(items) ? std::nullopt : std::optional(false);
 }
 
+Term LowerContains(Invocation& call) {
+  const Type type = call.arguments[1].type();
+  if (!HasPlainEquality(type) || !CanRepeatArguments(call)) {
+    return call.Run(OfElements<Contains>());
+  }
+  Term first_null =
+      call.Builtin("list_position", {TypeKind::kInteger}, TermsOf(call.arguments[0], Term(type, Value())));
+  Term unless_found = call.If(call.IsNull(std::move(first_null)), {call.result, Value(false)}, {call.result, Value()});
+  Term found = call.Builtin("list_contains", call.result, std::move(call.arguments));
+  return call.Or(TermsOf(std::move(found), std::move(unless_found)));
+}
+
 bool ContainsSequence(const Type& type, const Items& items, const Value& sequence) {
   const auto same = [&](const Value& a, const Value& b) { return Order(type, a, b) == 0; };
   return sequence.items().empty() || !std::ranges::search(items, sequence.items(), same).empty();
@@ -125,7 +137,11 @@ Value Union(const Type& type, const Items& left, const Value& right) {
   return items;
 }
 
+/// As in Trino, an array from which nothing at all is taken keeps its repeats.
 Value Except(const Type& type, const Items& left, const Value& right) {
+  if (right.items().empty()) {
+    return left;
+  }
   ValueIndex seen = IndexOf(type, right.items());
   Items items;
   AppendUnseen(left, seen, items);
@@ -271,7 +287,7 @@ void AddAccess(FunctionList& list) {
   list.Add("element_at", "(array(T), bigint) -> T", "The element at an index, from the end if negative, or NULL",
            LowerElementAt);
   list.Add("cardinality", "(array(T)) -> bigint", "The number of elements", Builtin{"len"});
-  list.Add("contains", "(array(T), T) -> boolean", "Whether the array has the element", OfElements<Contains>());
+  list.Add("contains", "(array(T), T) -> boolean", "Whether the array has the element", LowerContains);
   list.Add("contains_sequence", "(array(T), array(T)) -> boolean", "Whether the second array is a part of the first",
            OfElements<ContainsSequence>());
   list.Add("array_position", "(array(T), T) -> bigint", "The first index of the element, or 0",

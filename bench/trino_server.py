@@ -42,6 +42,8 @@ def configure(folder: Path, home: Path, port: int) -> None:
         "node.bind-ip": LOOPBACK,
         "node.internal-address": LOOPBACK,
         "node.external-address": LOOPBACK,
+        # Trino keeps the plans of past queries, and thousands of them would fill its heap.
+        "query.min-expire-age": "30s",
         "plugin.dir": folder / "plugin",
     }
     write_settings(folder / "etc/config.properties", server)
@@ -72,7 +74,13 @@ def trino_server(*, timed: bool = False) -> Iterator[int]:
     home = prefix / "opt/trino-server"
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
-    java = [str(prefix / "bin/java"), "-Xmx8G", "-XX:+UseG1GC", "-Djdk.attach.allowAttachSelf=true"]
+    java = [
+        str(prefix / "bin/java"),
+        "-Xmx8G",
+        "-XX:+UseG1GC",
+        "-XX:ReservedCodeCacheSize=512M",
+        "-Djdk.attach.allowAttachSelf=true",
+    ]
     java += [] if timed else ["-XX:TieredStopAtLevel=1"]
     command = [*java, "-Dconfig=etc/config.properties", "-cp", str(home / "lib/*"), "io.trino.server.TrinoServer"]
     environment = {**os.environ, "AWS_EC2_METADATA_DISABLED": "true"}

@@ -22,6 +22,18 @@ std::filesystem::path Canonical(const std::filesystem::path& directory) {
   return path;
 }
 
+/// One that cannot be removed does no harm.
+void RemoveEmptyFolders(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (std::filesystem::is_directory(std::filesystem::symlink_status(folder, error))) {
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      RemoveEmptyFolders(entry->path());
+    }
+    std::filesystem::remove(folder, error);
+  }
+}
+
 }  // namespace
 
 Warehouse::Warehouse(const std::filesystem::path& directory, const WarehouseOptions& options)
@@ -111,7 +123,17 @@ void Warehouse::State::DropSchema(const session::SchemaName& schema) {
 
 table::DeletedFiles Warehouse::State::Purge(const std::shared_ptr<catalog::Catalog>& catalog,
                                             const catalog::DroppedTable& dropped, bool dry_run) {
-  return table::PurgeDroppedTable(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
+  const table::DeletedFiles deleted =
+      table::PurgeDroppedTable(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
+  // Only a folder that the catalog picked is certain to be the table's alone.
+  if (!dry_run && dropped.metadata_location.starts_with(files_->Normalize(folder_.string()))) {
+    const auto folder =
+        std::filesystem::path(storage::LocalPath(dropped.metadata_location)).parent_path().parent_path();
+    if (folder.parent_path().parent_path() == folder_ / storage::EscapeSegment(catalog->name())) {
+      RemoveEmptyFolders(folder);
+    }
+  }
+  return deleted;
 }
 
 std::set<std::string> Warehouse::State::QueriesBehindSnapshots() {

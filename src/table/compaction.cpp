@@ -35,19 +35,18 @@ ManifestRewrite RegroupManifests(SnapshotBuilder& builder, std::optional<int> sp
 
 }  // namespace
 
-ScanPlan PlanCompaction(const TableVersion& version, const iceberg::Predicate& predicate, int64_t small_file_bytes) {
-  CheckWritable(version);
-  ScanPlan plan = PlanScan(version, predicate);
+ScanPlan PlanCompaction(const TableVersion& version, ScanPlan candidates, const CompactionLimits& limits) {
   std::map<std::string, std::vector<ScanTask>> partitions;
-  for (ScanTask& task : plan.tasks) {
-    if (!task.deletes.empty() || task.file.entry().file_size < small_file_bytes) {
+  for (ScanTask& task : candidates.tasks) {
+    if (!task.deletes.empty() || task.file.entry().file_size < limits.small_file_bytes) {
       partitions[PartitionKey(task.file.spec_id(), task.file.partition())].push_back(std::move(task));
     }
   }
-  plan.tasks.clear();
+  ScanPlan plan{.delete_files = std::move(candidates.delete_files)};
   for (auto& [key, tasks] : partitions) {
-    const ScanTask& first = tasks.front();
-    if (tasks.size() > 1 || !first.deletes.empty() || first.file.spec_id() != version.metadata->default_spec_id) {
+    const bool has_deletes = std::ranges::any_of(tasks, [](const ScanTask& task) { return !task.deletes.empty(); });
+    if (std::ssize(tasks) >= limits.min_files || has_deletes ||
+        tasks.front().file.spec_id() != version.metadata->default_spec_id) {
       std::ranges::move(tasks, std::back_inserter(plan.tasks));
     }
   }

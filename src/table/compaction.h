@@ -8,12 +8,19 @@
 
 namespace varve::table {
 
-/// The files that are worth rewriting, among those that `predicate` may match, grouped by partition: those that have
-/// deletes, and those smaller than `small_file_bytes` that have an old partition spec or another to be joined with.
+struct CompactionLimits {
+  /// A file under this size is small.
+  int64_t small_file_bytes = 0;
+  /// It takes this many small files in a partition for them to be worth joining.
+  int64_t min_files = 2;
+};
+
+/// Those of the `candidates` that are worth rewriting, grouped by partition: the files that have deletes, and the small
+/// ones that have an old partition spec or others to be joined with.
 ///
-/// Copy all of their live rows, not only those that match, and stage a kRewrite. Do so even if there are no tasks, for
-/// it also drops the delete files that apply to nothing.
-ScanPlan PlanCompaction(const TableVersion& version, const iceberg::Predicate& predicate, int64_t small_file_bytes);
+/// Copy all of their live rows and stage a kRewrite. Do so even if there are no tasks, for it also drops the delete
+/// files that apply to nothing.
+ScanPlan PlanCompaction(const TableVersion& version, ScanPlan candidates, const CompactionLimits& limits);
 
 struct ManifestRewrite {
   int64_t rewritten_manifests = 0;

@@ -159,15 +159,23 @@ Expiry ExpireSnapshots(const Table& table, const Catalogs& other_catalogs, const
     return expiry;
   }
 
-  // Later commits build only on what survived, so they reach no old file that the survivors do not.
-  const FileSet kept = options.dry_run ? FilesOf(after, IfBroken::kFail) : FilesOfNewest(after);
-  FileSet doomed = FilesOf(before, IfBroken::kSkip);
-  // Old metadata files go by a rule of their own, when a commit pushes them out of the log.
-  std::erase_if(doomed, [&](const auto& file) {
-    return kept.contains(file.first) || file.second == &DeletedFiles::metadata_files;
-  });
-  SpareSharedFiles(doomed, table, OtherTables(table, other_catalogs));
-  expiry.deleted = DeleteFiles(*table.files, doomed, options.dry_run);
+  try {
+    // Later commits build only on what survived, so they reach no old file that the survivors do not.
+    const FileSet kept = options.dry_run ? FilesOf(after, IfBroken::kFail) : FilesOfNewest(after);
+    FileSet doomed = FilesOf(before, IfBroken::kSkip);
+    // Old metadata files go by a rule of their own, when a commit pushes them out of the log.
+    std::erase_if(doomed, [&](const auto& file) {
+      return kept.contains(file.first) || file.second == &DeletedFiles::metadata_files;
+    });
+    SpareSharedFiles(doomed, table, OtherTables(table, other_catalogs));
+    expiry.deleted = DeleteFiles(*table.files, doomed, options.dry_run);
+  } catch (const Error& error) {
+    if (options.dry_run) {
+      throw;
+    }
+    Fail(error.kind(), "The snapshots have expired, but their files are left for remove_orphan_files. {}",
+         error.what());
+  }
   return expiry;
 }
 

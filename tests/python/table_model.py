@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pytest
 from trino.exceptions import TrinoUserError
@@ -54,6 +55,17 @@ class TableModel:
     def run(self, sql):
         self.script.append(sql)
         return self.client.rows(sql)
+
+    def run_if_rows_fit(self, sql, ids, columns):
+        """A statement that would leave a branch at one of these snapshots, with narrower columns, may be refused."""
+        wide = {column.id for id in ids for column in self.versions[id].columns if column.type == "bigint"}
+        try:
+            self.run(sql)
+        except TrinoUserError as error:
+            if error.error_name != "NOT_SUPPORTED" or not any(c.id in wide and c.type == "integer" for c in columns):
+                raise
+            return False
+        return True
 
     def committed(self, branch, rows, changes_rows=True):
         """Records the snapshot that the last statement made on a branch, if it made one."""
@@ -204,16 +216,18 @@ class TableModel:
     def repartition(self):
         column = self.random.choice([c for c in self.columns if c.id <= 1])
         fields = self.random.choice([[], [column.name], [f"bucket({column.name}, 3)"], [f"truncate({column.name}, 4)"]])
+        order = self.random.choice([[], ["k DESC"]])
         self.partition_sources.add(column.id)
-        self.evolve(f"SET PROPERTIES partitioning = ARRAY{fields}", self.columns)
+        self.evolve(f"SET PROPERTIES partitioning = ARRAY{fields}, sorted_by = ARRAY{order}", self.columns)
 
     # Refs.
 
     def create_ref(self):
         kind, heads = self.random.choice([("BRANCH", self.branches), ("TAG", self.tags)])
         name, id = f"{kind[0]}{self.random.randint(1, 3)}", self.any_snapshot()
-        self.run(f"ALTER TABLE t CREATE OR REPLACE {kind} '{name}' FOR VERSION AS OF {id}")
-        heads[name] = id
+        sql = f"ALTER TABLE t CREATE OR REPLACE {kind} '{name}' FOR VERSION AS OF {id}"
+        if self.run_if_rows_fit(sql, [id] if kind == "BRANCH" else [], self.columns):
+            heads[name] = id
 
     def drop_ref(self):
         kind, heads = self.random.choice([("BRANCH", self.branches), ("TAG", self.tags)])
@@ -242,14 +256,21 @@ class TableModel:
 
     def rollback(self):
         id = self.any_snapshot()
-        self.run(f"CALL system.rollback_to_snapshot('default', 't', {id})")
-        self.branches["main"] = id
+        restores = self.random.random() < 0.4
+        columns = self.versions[id].columns if restores else self.columns
+        heads = self.branches | {"main": id}
+        sql = f"CALL system.rollback_to_snapshot('default', 't', {id}, restore_schema => {restores})"
+        if self.run_if_rows_fit(sql, heads.values(), columns):
+            self.branches, self.columns = heads, columns
 
     # Maintenance.
 
     def optimize(self):
         branch, rows = self.any_branch()
-        self.run(f"ALTER TABLE {self.table(branch)} EXECUTE {self.random.choice(['optimize', 'optimize_manifests'])}")
+        action = self.random.choice(
+            ["optimize", f"optimize WHERE {self.condition(self.columns)[0]}", "optimize_manifests"]
+        )
+        self.run(f"ALTER TABLE {self.table(branch)} EXECUTE {action}")
         self.committed(branch, rows, changes_rows=False)
 
     def expire(self):
@@ -257,6 +278,13 @@ class TableModel:
         self.run(f"ALTER TABLE t EXECUTE expire_snapshots(retention_threshold => '0s', retain_last => {last})")
         kept = {id for head in self.branches.values() for id in self.ancestry(head)[:last]} | set(self.tags.values())
         self.versions = {id: version for id, version in self.versions.items() if id in kept}
+        # The server's caches would hide the loss of a file.
+        for id in self.versions:
+            files = self.client.rows(
+                f'SELECT file_path FROM "t$files@{id}" UNION SELECT path FROM "t$manifests@{id}" '
+                'UNION SELECT manifest_list FROM "t$snapshots"'
+            )
+            assert all(Path(location.removeprefix("file://")).exists() for (location,) in files)
 
     def remove_orphans(self):
         """Whatever stops being reachable is deleted by expiry, so there are never any."""

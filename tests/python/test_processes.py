@@ -1,9 +1,11 @@
 """Several processes on one warehouse at once."""
 
+import re
 import signal
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pyarrow as pa
 from pyiceberg.exceptions import CommitFailedException
@@ -74,6 +76,34 @@ def test_updates_of_one_row_succeed_or_conflict(shell):
     at_once(*[increment] * 4)
     assert shell.rows("SELECT n FROM t") == [(sum(succeeded),)]
     assert sum(succeeded) >= 5
+
+
+def test_maintenance_beside_writers_loses_nothing(varve):
+    """With no minimum retention, a running statement may lose its files and fail. What is committed must not."""
+    varve("--execute", "CREATE TABLE t (id, n) AS VALUES (0, 0), (1, 0)")
+    commits = [0, 0]
+
+    def succeeds(sql):
+        result = subprocess.run([PROGRAM, "--execute", sql], capture_output=True, text=True)
+        assert result.returncode == 0 or re.search("TRANSACTION_CONFLICT|FILESYSTEM_ERROR", result.stderr), (
+            result.stderr
+        )
+        return result.returncode == 0
+
+    def write(id):
+        for _ in range(15):
+            commits[id] += succeeds(f"UPDATE t SET n = n + 1 WHERE id = {id}")
+
+    def maintain(procedure):
+        for _ in range(15):
+            succeeds(f"SET SESSION iceberg.expire_snapshots_min_retention = '0s'; ALTER TABLE t EXECUTE {procedure}")
+
+    writers = [partial(write, id) for id in range(2)]
+    at_once(*writers, *(partial(maintain, name) for name in ["optimize", *["expire_snapshots('0s', 2)"] * 2]))
+    assert varve("--output-format", "TSV", "--execute", "SELECT n FROM t ORDER BY id").stdout.split() == list(
+        map(str, commits)
+    )
+    assert sum(commits) > 0
 
 
 def test_a_killed_writer_leaves_whole_commits(shell, tmp_path):

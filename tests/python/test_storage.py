@@ -12,7 +12,14 @@ from time import sleep
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyiceberg.manifest import DataFile, DataFileContent, FileFormat, ManifestContent, ManifestWriterV2
+from pyiceberg.manifest import (
+    POSITIONAL_DELETE_SCHEMA,
+    DataFile,
+    DataFileContent,
+    FileFormat,
+    ManifestContent,
+    ManifestWriterV2,
+)
 from pyiceberg.schema import Schema
 from pyiceberg.typedef import Record
 from pyiceberg.types import FixedType, IntegerType, ListType, NestedField, StructType
@@ -195,22 +202,49 @@ def test_imported_files_are_read_by_name(shell, catalog, tmp_path):
     assert shell.rows("SELECT * FROM t ORDER BY n") == [(1, [7, ["a"]], None), (2, None, None)]
 
 
-def commit_equality_deletes(table, path, rows, field_ids):
+def commit_deletes(table, path, rows, content, **details):
     """PyIceberg writes no delete files, so this passes one off as data."""
-    pq.write_table(pa.Table.from_pylist(rows, table.schema().select(*rows[0]).as_arrow()), path)
+    pq.write_table(rows, path, row_group_size=2)
     file = DataFile.from_args(
-        content=DataFileContent.EQUALITY_DELETES,
+        content=content,
         file_path=path.as_uri(),
         file_format=FileFormat.PARQUET,
         partition=Record(),
         record_count=len(rows),
         file_size_in_bytes=path.stat().st_size,
-        equality_ids=field_ids,
+        **details,
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ManifestWriterV2, "content", lambda _: ManifestContent.DELETES)
         with table.transaction() as transaction, transaction.update_snapshot().fast_append() as append:
             append.append_data_file(file)
+
+
+def commit_equality_deletes(table, path, rows, field_ids):
+    rows = pa.Table.from_pylist(rows, table.schema().select(*rows[0]).as_arrow())
+    commit_deletes(table, path, rows, DataFileContent.EQUALITY_DELETES, equality_ids=field_ids)
+
+
+def test_one_delete_file_for_several_data_files(shell, catalog, tmp_path):
+    shell.run("CREATE TABLE t (id int)")
+    for first in (10, 20, 30):
+        shell.run(f"INSERT INTO t VALUES {first}, {first + 1}, {first + 2}")
+    places = shell.rows('SELECT "$path", id % 10 FROM t WHERE id IN (10, 21, 22, 32) ORDER BY 1, 2')
+    rows = pa.table(list(zip(*places, strict=True)), schema=POSITIONAL_DELETE_SCHEMA.as_arrow())
+    commit_deletes(catalog.load_table("default.t"), tmp_path / "d.parquet", rows, DataFileContent.POSITION_DELETES)
+    assert shell.rows("SELECT id FROM t ORDER BY id") == [(11,), (12,), (20,), (30,), (31,)]
+    assert shell.rows("SELECT id FROM t WHERE id > 25 ORDER BY id") == [(30,), (31,)]
+
+    # It stays for as long as any of its data files does.
+    shell.run("DELETE FROM t WHERE id < 15; ALTER TABLE t EXECUTE optimize WHERE id < 25")
+    assert shell.rows("SELECT id FROM t ORDER BY id") == [(20,), (30,), (31,)]
+    shell.run("ALTER TABLE t EXECUTE optimize")
+    assert shell.rows('SELECT content, record_count FROM "t$files"') == [(0, 3)]
+
+
+def test_purge_leaves_no_folder(shell, warehouse):
+    shell.run("CREATE TABLE t WITH (partitioning = ARRAY['n']) AS SELECT 1 AS n; DROP TABLE t PURGE")
+    assert list((warehouse / "iceberg/default").iterdir()) == []
 
 
 def test_equality_deletes(shell, catalog, tmp_path):

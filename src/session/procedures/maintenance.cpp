@@ -1,9 +1,11 @@
 // Procedures that compact files or delete those that are no longer needed.
 
 #include <algorithm>
+#include <set>
 
 #include "analyzer/analyzer.h"
 #include "base/datetime.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "engine/write/write.h"
 #include "session/listing.h"
@@ -54,22 +56,56 @@ int64_t Cutoff(const Context& context, const Invocation& call, const table::Tabl
   return age == 0 ? std::max(now, table.metadata->last_updated_ms) + 1 : now - age;
 }
 
-/// The size below which Optimize rewrites a file.
-int64_t SmallFileBytes(const Invocation& call) {
+struct RewriteOptions {
+  table::CompactionLimits limits;
+  /// Table properties for this rewrite alone.
+  iceberg::Properties properties;
+};
+
+int64_t PositiveOption(const std::string& name, const std::string& text) {
+  const int64_t number = ParseInteger(text).value_or(0);
+  if (number <= 0) {
+    Fail(kInvalid, "The option '{}' takes a positive whole number, not '{}'", name, text);
+  }
+  return number;
+}
+
+RewriteOptions RewriteOptionsOf(const Invocation& call) {
   const Value& threshold = call["file_size_threshold"];
-  std::string size = threshold.is_null() ? "100MB" : threshold.bytes();
+  RewriteOptions result{{ParseBytes(threshold.is_null() ? "100MB" : threshold.bytes(), kInvalid)}};
+  bool rewrite_all = false;
   const Value& options = call["options"];
   for (size_t i = 0; !options.is_null() && i < options.items().size(); i += 2) {
-    const std::string& option = options.items()[i].bytes();
+    const std::string& name = options.items()[i].bytes();
     const Value& value = options.items()[i + 1];
-    // The others that pass only tune how a cluster divides the work.
-    if (option == "min-file-size-bytes" && !value.is_null()) {
-      size = value.bytes() + "B";
-    } else if (option != "min-input-files" && !option.starts_with("max-") && !option.starts_with("partial-progress.")) {
-      Fail(ErrorKind::kNotSupported, "The option '{}' is not supported", option);
+    const std::string text = value.is_null() ? "NULL" : value.bytes();
+    if (name == "min-file-size-bytes") {
+      result.limits.small_file_bytes = ParseBytes(text + "B", kInvalid);
+    } else if (name == "min-input-files") {
+      result.limits.min_files = PositiveOption(name, text);
+    } else if (name == "target-file-size-bytes") {
+      result.properties["write." + name] = std::to_string(PositiveOption(name, text));
+    } else if (name == "rewrite-all") {
+      rewrite_all = EqualsIgnoreCase(text, "true");
+    } else if (!name.starts_with("max-") && !name.starts_with("partial-progress.")) {
+      // Those two kinds only tune how a cluster divides the work.
+      Fail(ErrorKind::kNotSupported, "The option '{}' is not supported", name);
     }
   }
-  return ParseBytes(size, kInvalid);
+  if (rewrite_all) {
+    result.limits = {.small_file_bytes = INT64_MAX, .min_files = 1};
+  }
+  return result;
+}
+
+table::TableVersion WithProperties(table::TableVersion version, iceberg::Properties properties) {
+  if (!properties.empty()) {
+    iceberg::TableMetadata metadata = *version.metadata;
+    properties.merge(metadata.properties);
+    metadata.properties = std::move(properties);
+    version.metadata = std::make_shared<const iceberg::TableMetadata>(std::move(metadata));
+  }
+  return version;
 }
 
 void CheckStrategy(const Invocation& call) {
@@ -83,17 +119,44 @@ void CheckStrategy(const Invocation& call) {
   }
 }
 
-iceberg::Predicate RowsToOptimize(Context& context, const Invocation& call, const table::TableVersion& version) {
-  const auto analyze = [&](const sql::Expression& condition) {
-    return analyzer::AnalyzeRowFilter(condition, std::make_shared<const table::TableVersion>(version), context)
-        .predicate;
+/// The paths of the files that have a row for which the condition holds.
+std::set<std::string, std::less<>> PathsWhere(Context& context, const sql::TableReference& table,
+                                              const sql::ExpressionPtr& condition) {
+  const sql::Query query{.body =
+                             sql::Select{.distinct = true,
+                                         .items = {{.expression = sql::ParseExpression(R"("$path")")}},
+                                         .from = std::make_shared<const sql::Relation>(table.name.position(), table),
+                                         .where = condition}};
+  const analyzer::RelationPtr relation = analyzer::AnalyzeQuery(query, context).relation;
+  const std::unique_ptr<engine::RowStream> rows = context.connection().Run(*relation);
+  std::set<std::string, std::less<>> paths;
+  while (const std::optional<engine::Batch> batch = rows->Next()) {
+    for (size_t row = 0; row < batch->rows(); ++row) {
+      paths.insert(batch->Get(row, 0).bytes());
+    }
+  }
+  return paths;
+}
+
+/// The files that the call's condition picks: by their partitions and metrics if it can, and else by their rows.
+table::ScanPlan FilesToOptimize(Context& context, const Invocation& call, const sql::TableReference& reference,
+                                const table::TableVersion& version) {
+  const auto pick = [&](const sql::ExpressionPtr& condition) {
+    const analyzer::RowFilter filter =
+        analyzer::AnalyzeRowFilter(*condition, std::make_shared<const table::TableVersion>(version), context);
+    table::ScanPlan plan = table::PlanScan(version, filter.predicate);
+    if (!filter.exact) {
+      const auto paths = PathsWhere(context, reference, condition);
+      std::erase_if(plan.tasks, [&](const table::ScanTask& task) { return !paths.contains(task.file.entry().path); });
+    }
+    return plan;
   };
   const Value& text = call[call.form == kDottedTable ? "where" : "filter"];
   if (text.is_null()) {
-    return call.where ? analyze(*call.where) : iceberg::Predicate::True();
+    return call.where ? pick(call.where) : table::PlanScan(version);
   }
   try {
-    return analyze(*sql::ParseExpression(text.bytes()));
+    return pick(sql::ParseExpression(text.bytes()));
   } catch (const Error& error) {
     // Its position is in the string, not in the statement.
     Fail(error.kind(), "In the filter '{}': {}", text.bytes(), error.what());
@@ -110,9 +173,12 @@ Rows Optimize(Context& context, const Invocation& call) {
   }
   const table::TableVersion version = context.OpenBranch(reference, Intent::kManage);
   table::CheckWritable(version);
-  table::ScanPlan files = table::PlanCompaction(version, RowsToOptimize(context, call, version), SmallFileBytes(call));
+  const RewriteOptions options = RewriteOptionsOf(call);
+  table::ScanPlan files =
+      table::PlanCompaction(version, FilesToOptimize(context, call, reference, version), options.limits);
   table::Transaction& changes = context.Changes(version.catalog);
-  const engine::RewriteCounts counts = engine::RewriteFiles(context.connection(), changes, version, std::move(files));
+  const engine::RewriteCounts counts = engine::RewriteFiles(
+      context.connection(), changes, WithProperties(version, options.properties), std::move(files));
   const table::TableVersion rewritten = table::AtBranch(changes.Load(version.name), version.branch.value());
   return Metrics({{"rewritten_data_files_count", counts.removed_data_files},
                   {"removed_delete_files_count", CountFiles(version).delete_files - CountFiles(rewritten).delete_files},

@@ -36,6 +36,26 @@ CALL system.rewrite_manifests('default', 'sales');
 --> kept_manifests_count | 1
 --> processed_manifest_entries_count | 0
 
+-- A condition that metrics cannot judge picks the files that have a matching row.
+INSERT INTO sales VALUES ('e', 8), ('w', 9);
+ALTER TABLE sales EXECUTE optimize WHERE id % 2 = 0 AND "$path" LIKE '%region=_/%';
+SELECT partition.region, count(*) FROM "sales$files" WHERE partition.region IN ('e', 'w') GROUP BY 1;
+--> e | 1
+--> w | 2
+CALL system.rewrite_data_files('default.sales', options => map('min-input-files', '3'));
+--> rewritten_data_files_count | 0
+--> removed_delete_files_count | 0
+--> added_data_files_count | 0
+
+-- A target size holds for that one call.
+CREATE TABLE large AS SELECT uuid() AS id FROM UNNEST(sequence(1, 100)) AS x (a), UNNEST(sequence(1, 1000)) AS y (b);
+CALL system.rewrite_data_files('large', options => map('rewrite-all', 'true', 'target-file-size-bytes', '200000'));
+SELECT count(*) > 4, sum(record_count), (SELECT count(*) FROM "large$properties" WHERE key LIKE '%target%')
+FROM "large$files";
+--> true | 100000 | 0
+
+CALL system.rewrite_data_files('large', options => map('min-input-files', 'some'));
+--! INVALID_PROCEDURE_ARGUMENT: min-input-files
 ALTER TABLE sales EXECUTE optimize('big');
 --! INVALID_PROCEDURE_ARGUMENT: not a size
 CALL system.rewrite_data_files('default', 'sales', filter => 'area = 1');

@@ -15,8 +15,10 @@ TABLE few;
 --> 17
 
 -- Several row groups, of which a filter skips the first.
-CREATE TABLE many WITH (sorted_by = ARRAY['id']) AS
+CREATE TABLE many WITH (sorted_by = ARRAY['id'], "write.parquet.row-group-size-bytes" = 100000) AS
 SELECT a * 1000 + b AS id FROM UNNEST(sequence(0, 299)) AS x (a), UNNEST(sequence(0, 999)) AS y (b);
+SELECT bool_and(cardinality(split_offsets) > 2) FROM "many$files";
+--> true
 SELECT snapshot_id FROM "many$refs";
 --= whole
 DELETE FROM many WHERE id IN (5, 280000);

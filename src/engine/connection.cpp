@@ -5,6 +5,7 @@
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 
+#include "analyzer/plan_size.h"
 #include "analyzer/plan_walk.h"
 #include "engine/batch_state.h"
 #include "engine/engine.h"
@@ -139,6 +140,7 @@ void Connection::State::EndQuery() {
 }
 
 duckdb::unique_ptr<duckdb::QueryNode> Connection::State::Lower(const analyzer::Relation& relation) {
+  analyzer::CheckSize(relation);
   return Translating([&] {
     ExpressionLowering expressions(*this);
     return LowerQuery(expressions, relation);

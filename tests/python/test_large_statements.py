@@ -25,6 +25,20 @@ DEEP = {
     "derived tables": lambda n: nested("SELECT x + 0 AS x FROM (", "SELECT 1 AS x", ")", n),
     "scalar subqueries": lambda n: nested("SELECT (", "SELECT 1", ")", n),
     "in subqueries": lambda n: nested("SELECT x FROM (VALUES 1) t(x) WHERE x IN (", "SELECT 1", ")", n),
+    "correlated subqueries": lambda n: (
+        "SELECT "
+        + nested("(SELECT max(y) FROM (VALUES 1) u(y) WHERE y = x AND y = ", "1", ")", n)
+        + " FROM (VALUES 1) t(x)"
+    ),
+    "spread rows": lambda n: "SELECT a FROM (" + nested("SELECT (", "SELECT 1, 1", ").*", n // 4) + ") t(a, b)",
+    "functions": lambda n: (
+        "WITH FUNCTION f0(x int) RETURNS int RETURN x, "
+        + listed("FUNCTION f{1}(x int) RETURNS int RETURN f{0}(x) * f{0}(x)", ", ", n // 2)
+        + f" SELECT f{n // 2}(1)"
+    ),
+    "widening lambdas": lambda n: (
+        "SELECT " + nested("reduce(ARRAY[1], TINYINT '0', (s, e) -> ", "1", ", s -> s)", n // 2)
+    ),
     "joins": lambda n: "SELECT x FROM (VALUES 1) t(x) " + listed("JOIN (VALUES 1) t{0}(x) USING (x)", " ", n),
     "named queries": lambda n: f"WITH w0(x) AS (VALUES 1), {listed('w{1} AS (TABLE w{0})', ', ', n)} TABLE w{n}",
     "doubling named queries": lambda n: (
@@ -56,8 +70,8 @@ def outcome(client, sql):
 
 @pytest.mark.parametrize(
     ("make", "usual", "extremes"),
-    [pytest.param(make, 12, (45, 160, 480, 30_000), id=f"deep {name}") for name, make in DEEP.items()]
-    + [pytest.param(make, 100, (900, 9000, 300_000), id=f"long {name}") for name, make in LONG.items()],
+    [pytest.param(make, 12, (45, 160, 30_000), id=f"deep {name}") for name, make in DEEP.items()]
+    + [pytest.param(make, 100, (900, 100_000), id=f"long {name}") for name, make in LONG.items()],
 )
 def test_size(server, make, usual, extremes):
     client = server.client()

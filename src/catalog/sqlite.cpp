@@ -58,8 +58,8 @@ void Sqlite::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finaliz
 
 Sqlite::Sqlite(std::string path) : path_(std::move(path)) {
   sqlite3* connection = nullptr;
-  const int status =
-      sqlite3_open_v2(path_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(path_.c_str(), &connection,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK) {
     FailWithLastError();

@@ -9,7 +9,8 @@ namespace varve::iceberg {
 namespace {
 
 NameMapping MappingFromJson(const avro::Json& json) {
-  return {json["field-id"].OptionalInt(), StringsFromJson(json["names"]), ItemsFromJson(json["fields"], MappingFromJson)};
+  return {json["field-id"].OptionalInt(), StringsFromJson(json["names"]),
+          ItemsFromJson(json["fields"], MappingFromJson)};
 }
 
 }  // namespace
@@ -23,8 +24,8 @@ NameMapping NameMapping::Parse(std::string_view json) {
 }
 
 const NameMapping* NameMapping::Find(std::string_view name) const {
-  const auto child =
-      std::ranges::find_if(fields, [name](const NameMapping& field) { return std::ranges::contains(field.names, name); });
+  const auto child = std::ranges::find_if(
+      fields, [name](const NameMapping& field) { return std::ranges::contains(field.names, name); });
   return child == fields.end() ? nullptr : &*child;
 }
 

@@ -212,8 +212,8 @@ Schema Schema::WithId(int id) const {
 }
 
 bool Schema::SameAs(const Schema& other) const {
-  return state_ == other.state_ ||
-         (fields() == other.fields() && std::ranges::is_permutation(identifier_field_ids(), other.identifier_field_ids()));
+  return state_ == other.state_ || (fields() == other.fields() &&
+                                    std::ranges::is_permutation(identifier_field_ids(), other.identifier_field_ids()));
 }
 
 }  // namespace varve::iceberg

@@ -74,7 +74,8 @@ std::string VersionToJson(const ViewVersion& version) {
     return fmt::format(R"({{"type":"sql","sql":{},"dialect":{}}})", JsonString(text.sql), JsonString(text.dialect));
   });
   return fmt::format(
-      R"({{"version-id":{},"timestamp-ms":{},"schema-id":{},"summary":{}{},"default-namespace":{},"representations":{}}})",
+      R"({{"version-id":{},"timestamp-ms":{},"schema-id":{},"summary":{}{},)"
+      R"("default-namespace":{},"representations":{}}})",
       version.id, version.timestamp_ms, definition.schema.id(), ToJson(definition.summary),
       definition.default_catalog ? R"(,"default-catalog":)" + JsonString(*definition.default_catalog) : "",
       JsonArray(definition.default_namespace, JsonString), representations);

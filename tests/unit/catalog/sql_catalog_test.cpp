@@ -77,7 +77,9 @@ class SqlCatalogTest : public testing::Test {
   }
 
   int64_t Count(const TableName& name) { return Open()->LoadTable(name)->IntegerProperty("n", -1); }
-  std::vector<storage::FileInfo> FilesOf(const TableName& name) { return files_->List(Open()->LoadTable(name)->location); }
+  std::vector<storage::FileInfo> FilesOf(const TableName& name) {
+    return files_->List(Open()->LoadTable(name)->location);
+  }
 
   const TableName a_{"s", "a"};
   const TableName b_{"s", "b"};
@@ -207,8 +209,8 @@ TEST_F(SqlCatalogTest, ConcurrentWritersLoseNoCommit) {
     }
   };
   {
-    const std::array writers = {std::jthread(write, catalog_), std::jthread(write, catalog_), std::jthread(write, Open()),
-                                std::jthread(write, Open())};
+    const std::array writers = {std::jthread(write, catalog_), std::jthread(write, catalog_),
+                                std::jthread(write, Open()), std::jthread(write, Open())};
   }
   EXPECT_EQ(Count(a_), 40);
   EXPECT_THAT(FilesOf(a_), SizeIs(2));

@@ -21,9 +21,12 @@ Schema Columns(int count) {
 
 /// Its id is its sequence number.
 AddSnapshot Add(int64_t id, int64_t timestamp_ms = 1) {
-  return {MakeSnapshot(
-      {.id = id, .sequence_number = id, .timestamp_ms = timestamp_ms, .manifest_list = "list.avro", .operation = "append"},
-      {{"timestamp-ms", "kept"}})};
+  return {MakeSnapshot({.id = id,
+                        .sequence_number = id,
+                        .timestamp_ms = timestamp_ms,
+                        .manifest_list = "list.avro",
+                        .operation = "append"},
+                       {{"timestamp-ms", "kept"}})};
 }
 
 SetSnapshotRef Move(const std::string& name, int64_t id) { return {name, {id}}; }
@@ -104,9 +107,11 @@ TEST_F(ChangeTest, CapsTheMetadataLog) {
 
 TEST_F(ChangeTest, ReusesTheIdsOfEqualLayouts) {
   const PartitionSpec spec{7, {{1, 1000, "c1"}}};
-  Commit({AddSchema{Columns(3)}, SetCurrentSchema{}, AddPartitionSpec{spec}, SetDefaultSpec{},
-          AddSortOrder{{0, {{2}}}}, SetDefaultSortOrder{}});
-  const auto ids = [&] { return std::array{table_.current_schema_id, table_.default_spec_id, table_.default_sort_order_id}; };
+  Commit({AddSchema{Columns(3)}, SetCurrentSchema{}, AddPartitionSpec{spec}, SetDefaultSpec{}, AddSortOrder{{0, {{2}}}},
+          SetDefaultSortOrder{}});
+  const auto ids = [&] {
+    return std::array{table_.current_schema_id, table_.default_spec_id, table_.default_sort_order_id};
+  };
   EXPECT_THAT(ids(), ElementsAre(1, 1, 1));
   Commit({AddSchema{Columns(2)}, SetCurrentSchema{}, AddPartitionSpec{}, SetDefaultSpec{}, AddSortOrder{},
           SetDefaultSortOrder{}});
@@ -119,12 +124,13 @@ TEST_F(ChangeTest, RefusesUpdatesThatMakeNoSense) {
   Commit({Add(1), AddPartitionSpec{{0, {{2, 1000, "c2"}}}}, SetDefaultSpec{}});
   for (const TableUpdate& update : std::vector<TableUpdate>{
            Add(1), Move("main", 9), Move("", 1), SetSnapshotRef{"main", {1, RefKind::kTag}},
-           SetSnapshotRef{"t", {1, RefKind::kTag, 2}}, SetSnapshotRef{"b", {1, RefKind::kBranch, 0}}, SetCurrentSchema{},
-           SetDefaultSpec{5}, RemoveSchemas{{0}}, RemovePartitionSpecs{{1}}, SetLocation{""},
+           SetSnapshotRef{"t", {1, RefKind::kTag, 2}}, SetSnapshotRef{"b", {1, RefKind::kBranch, 0}},
+           SetCurrentSchema{}, SetDefaultSpec{5}, RemoveSchemas{{0}}, RemovePartitionSpecs{{1}}, SetLocation{""},
            AssignUuid{"0e9a3a1c-6a3b-4d0e-9c55-2f1f8f6f0a11"}, AddPartitionSpec{{0, {{1, 1000, "c1"}}}}}) {
     EXPECT_THAT([&] { Commit({update}); }, FailsWith(ErrorKind::kInvalidArguments)) << update.index();
   }
-  EXPECT_THAT([&] { Commit({AddSchema{Columns(1)}, SetCurrentSchema{}}); }, FailsWith(ErrorKind::kInvalidTableProperty));
+  EXPECT_THAT([&] { Commit({AddSchema{Columns(1)}, SetCurrentSchema{}}); },
+              FailsWith(ErrorKind::kInvalidTableProperty));
 }
 
 TEST_F(ChangeTest, ChangesAVersion1TableOnlyByUpgradingIt) {

@@ -32,7 +32,8 @@ Json FullTable() {
             {"id": 6, "name": "Dépôt", "required": false, "type": "decimal(9, 2)"},
             {"id": 7, "name": "hash", "required": false, "type": "fixed[4]"}]}}},
         {"id": 4, "name": "seen", "required": false, "type": {
-          "type": "map", "key-id": 8, "key": "uuid", "value-id": 9, "value": "timestamptz", "value-required": false}}]}],
+          "type": "map", "key-id": 8, "key": "uuid",
+          "value-id": 9, "value": "timestamptz", "value-required": false}}]}],
     "partition-specs": [
       {"spec-id": 0, "fields": [{"name": "site", "transform": "identity", "source-id": 2, "field-id": 1000}]},
       {"spec-id": 1, "fields": [{"name": "id_bucket", "transform": "bucket[8]", "source-id": 1, "field-id": 1001}]}],
@@ -41,14 +42,16 @@ Json FullTable() {
     "properties": {"owner": "ünal", "limit": "12"},
     "current-snapshot-id": 9223372036854775807,
     "refs": {
-      "main": {"snapshot-id": 9223372036854775807, "type": "branch", "min-snapshots-to-keep": 2, "max-snapshot-age-ms": 5},
+      "main": {"snapshot-id": 9223372036854775807, "type": "branch",
+               "min-snapshots-to-keep": 2, "max-snapshot-age-ms": 5},
       "v1": {"snapshot-id": -4, "type": "tag", "max-ref-age-ms": 7}},
     "snapshots": [
       {"snapshot-id": -4, "sequence-number": 1, "timestamp-ms": 1000, "manifest-list": "a.avro", "schema-id": 0,
        "summary": {"added-records": "3", "operation": "append"}, "vendor": null},
       {"snapshot-id": 9223372036854775807, "parent-snapshot-id": -4, "sequence-number": 2, "timestamp-ms": 2000,
        "manifest-list": "b.avro", "summary": {"operation": "delete"}}],
-    "snapshot-log": [{"timestamp-ms": 1000, "snapshot-id": -4}, {"timestamp-ms": 2000, "snapshot-id": 9223372036854775807}],
+    "snapshot-log": [{"timestamp-ms": 1000, "snapshot-id": -4},
+                     {"timestamp-ms": 2000, "snapshot-id": 9223372036854775807}],
     "metadata-log": [{"timestamp-ms": 1000, "metadata-file": "00000.metadata.json"}],
     "statistics": [{"snapshot-id": -4, "statistics-path": "a.puffin", "file-size-in-bytes": 9, "blob-metadata": []}],
     "partition-statistics": [{"snapshot-id": -4, "statistics-path": "a.parquet", "file-size-in-bytes": 9}],
@@ -94,7 +97,8 @@ TEST(TableMetadata, ReadsTheOldestFormOfVersion1) {
   const TableMetadata table = Parse(Json::parse(R"({
     "format-version": 1, "location": "/lake/old/", "last-updated-ms": 5, "last-column-id": 1,
     "schema": {"type": "struct", "fields": [{"id": 1, "name": "d", "required": false, "type": "date"}]},
-    "partition-spec": [{"name": "y", "transform": "year", "source-id": 1}, {"name": "d", "transform": "identity", "source-id": 1}],
+    "partition-spec": [{"name": "y", "transform": "year", "source-id": 1},
+                       {"name": "d", "transform": "identity", "source-id": 1}],
     "current-snapshot-id": 3, "snapshots": [{"snapshot-id": 3, "timestamp-ms": 5, "manifests": ["m.avro"]}]})"));
   EXPECT_EQ(table.location, "/lake/old");
   EXPECT_EQ(table.spec().fields[1].field_id, 1001);
@@ -107,8 +111,8 @@ TEST(TableMetadata, ReadsTheOldestFormOfVersion1) {
 
 TEST(TableMetadata, RefusesWhatIsBrokenAndNamesTheFile) {
   for (const char* patch : {R"({"location": null})", R"({"current-schema-id": 7})", R"({"current-snapshot-id": -4})",
-                            R"({"last-column-id": 4294967296})", R"({"last-updated-ms": "2000"})", R"({"snapshots": []})",
-                            R"({"refs": {"v1": {"type": "twig"}}})", R"({"properties": []})"}) {
+                            R"({"last-column-id": 4294967296})", R"({"last-updated-ms": "2000"})",
+                            R"({"snapshots": []})", R"({"refs": {"v1": {"type": "twig"}}})", R"({"properties": []})"}) {
     Json json = FullTable();
     json.merge_patch(Json::parse(patch));
     EXPECT_THAT([&] { Parse(json); }, FailsWith(ErrorKind::kIcebergInvalidMetadata, "here.json")) << patch;
@@ -168,7 +172,8 @@ TEST(BuildPartitionSpec, ReusesIdsAndAvoidsTakenNames) {
 
 TEST(NameMapping, FindsAliasesAtAnyDepth) {
   const NameMapping mapping = NameMapping::Parse(
-      R"([{"field-id": 1, "names": ["a.b", "old"], "fields": [{"field-id": 2, "names": ["element"]}]}, {"names": ["x"]}])");
+      R"([{"field-id": 1, "names": ["a.b", "old"], "fields": [{"field-id": 2, "names": ["element"]}]},
+          {"names": ["x"]}])");
   EXPECT_EQ(mapping.Find("old")->Find("element")->field_id, 2);
   EXPECT_EQ(mapping.Find("a.b")->field_id, 1);
   EXPECT_EQ(mapping.Find("x")->field_id, std::nullopt);

@@ -3,6 +3,7 @@
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/planner/expression/list.hpp>
+#include <set>
 
 #include "engine/functions/bound.h"
 #include "engine/functions/kernel_call.h"
@@ -34,20 +35,27 @@ void Execute(duckdb::DataChunk& arguments, duckdb::ExpressionState& state, duckd
                                                                                                         result);
 }
 
+/// The body with its arguments in place. A computed one is spelled only once, or nested calls would grow exponentially.
+std::string Describe(duckdb::FunctionToStringInput& call) {
+  Bound whole = call.bind_data->Cast<Body>().expression->Copy();
+  std::set<size_t> spelled;
+  ReplaceEach(whole, ExpressionClass::BOUND_REF, [&](Bound& reference) {
+    const size_t index = reference->Cast<duckdb::BoundReferenceExpression>().Index();
+    const ExpressionClass kind = call.children[index]->GetExpressionClass();
+    const bool is_column = kind == ExpressionClass::BOUND_REF || kind == ExpressionClass::BOUND_COLUMN_REF;
+    const bool is_first = spelled.insert(index).second;
+    reference->SetAlias(duckdb::Identifier(is_column || is_first ? call.children[index]->ToString() : "(the same)"));
+  });
+  return whole->ToString();
+}
+
 duckdb::shared_ptr<const duckdb::ScalarFunction> MakeFunction() {
   auto function = MakeOwnFunction("varve_enclosure", Execute);
   function->SetInitStateCallback([](duckdb::ExpressionState& state, const duckdb::BoundFunctionExpression& /*call*/,
                                     duckdb::FunctionData* data) -> duckdb::unique_ptr<duckdb::FunctionLocalState> {
     return duckdb::make_uniq<ThreadState>(state.GetContext(), data->Cast<Body>());
   });
-  function->SetToStringCallback([](duckdb::FunctionToStringInput& call) {
-    Bound whole = call.bind_data->Cast<Body>().expression->Copy();
-    ReplaceEach(whole, ExpressionClass::BOUND_REF, [&](Bound& reference) {
-      reference->SetAlias(
-          duckdb::Identifier(call.children[reference->Cast<duckdb::BoundReferenceExpression>().Index()]->ToString()));
-    });
-    return whole->ToString();
-  });
+  function->SetToStringCallback(Describe);
   return function;
 }
 

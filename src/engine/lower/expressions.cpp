@@ -41,6 +41,10 @@ bool HasGuardedOperand(const duckdb::Expression& logic) {
          std::any_of(operands.begin() + 1, operands.end(), [](const Bound& operand) { return operand->CanThrow(); });
 }
 
+bool HasGuardedOperand(const Term& logic) {
+  return logic.constant() == nullptr && HasGuardedOperand(*logic.expression());
+}
+
 }  // namespace
 
 Term ExpressionLowering::Lower(const Expression& expression) {
@@ -61,7 +65,7 @@ Term ExpressionLowering::Lower(const Expression& expression) {
           [&](const Form& form) {
             const bool is_logic =
                 form.kind == Form::Kind::kAnd || form.kind == Form::Kind::kOr || form.kind == Form::Kind::kNot;
-            return is_logic ? ShortCircuit(LowerLogic(expression, false), false) : Lower(form, type);
+            return is_logic ? ShortCircuit(LowerLogic(expression, false)) : Lower(form, type);
           },
           [&](const analyzer::FieldOf& field) { return Field(Lower(*field.row), field.index); },
           [&](const analyzer::Lambda& lambda) { return LowerLambda(lambda.parameters, *lambda.body); },
@@ -83,7 +87,11 @@ Terms ExpressionLowering::LowerEach(std::span<const analyzer::ExpressionPtr> exp
 Term ExpressionLowering::LowerFilter(const Expression& condition) { return LowerLogic(condition, true); }
 
 Term ExpressionLowering::LowerCondition(const Expression& condition) {
-  return ShortCircuit(LowerFilter(condition), true);
+  Term logic = LowerFilter(condition);
+  if (!HasGuardedOperand(logic)) {
+    return logic;
+  }
+  return Enclose(If(std::move(logic), {condition.type, Value(true)}, {condition.type, Value(false)}));
 }
 
 Term ExpressionLowering::LowerLet(const analyzer::Let& let) {
@@ -115,15 +123,24 @@ Term ExpressionLowering::LowerLogic(const Expression& expression, bool null_is_f
 }
 
 // DuckDB skips the rows that an earlier operand has decided only where AND and OR are conditions.
-Term ExpressionLowering::ShortCircuit(Term logic, bool null_is_false) {
-  if (logic.constant() != nullptr || !HasGuardedOperand(*logic.expression()) ||
-      (!null_is_false && logic.expression()->IsVolatile())) {
+Term ExpressionLowering::ShortCircuit(Term logic) {
+  if (!HasGuardedOperand(logic)) {
     return logic;
   }
   const Type type = logic.type();
-  Term no(type, Value(false));
-  Term unless_true = null_is_false ? std::move(no) : If(Not(logic), std::move(no), {type, Value()});
-  return Enclose(If(std::move(logic), {type, Value(true)}, std::move(unless_true)));
+  const Bound conjunction = ToBound(std::move(logic));
+  const bool is_and = conjunction->GetExpressionType() == duckdb::ExpressionType::CONJUNCTION_AND;
+  const auto combine = [&](Terms operands) { return is_and ? And(std::move(operands)) : Or(std::move(operands)); };
+  auto& operands = conjunction->Cast<duckdb::BoundConjunctionExpression>().GetChildrenMutable();
+  std::array<Terms, 2> halves;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    halves.at(2 * i / operands.size()).emplace_back(type, std::move(operands[i]));
+  }
+  Variable first{Input(type, nullptr), ShortCircuit(combine(std::move(halves[0])))};
+  Term whole = combine(TermsOf(first.placeholder, ShortCircuit(combine(std::move(halves[1])))));
+  Term is_decided = is_and ? Not(first.placeholder) : first.placeholder;
+  Term result = If(std::move(is_decided), {type, Value(!is_and)}, std::move(whole));
+  return Enclose(std::move(result), std::move(first));
 }
 
 Term ExpressionLowering::Lower(const Form& form, const Type& type) {

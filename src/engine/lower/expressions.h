@@ -66,7 +66,7 @@ class ExpressionLowering : public Builder {
   Term LowerCase(std::span<const analyzer::ExpressionPtr> operands);
   Term LowerLambda(std::span<const analyzer::Column> parameters, const analyzer::Expression& body);
   Term LowerLet(const analyzer::Let& let);
-  Term ShortCircuit(Term logic, bool null_is_false);
+  Term ShortCircuit(Term logic);
 
   std::deque<Spelling> spellings_;
   std::unordered_map<analyzer::ColumnId, Spelling*> columns_;

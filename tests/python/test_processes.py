@@ -78,6 +78,19 @@ def test_updates_of_one_row_succeed_or_conflict(shell):
     assert sum(succeeded) >= 5
 
 
+def test_replacing_a_table_with_itself_loses_no_insert(varve):
+    varve("--execute", "CREATE TABLE t (n int)")
+
+    def replace():
+        for _ in range(10):
+            sql = "CREATE OR REPLACE TABLE t AS TABLE t"
+            result = subprocess.run([PROGRAM, "--execute", sql], capture_output=True, text=True)
+            assert result.returncode == 0 or "TRANSACTION_CONFLICT" in result.stderr, result.stderr
+
+    at_once(replace, lambda: varve(stdin="INSERT INTO t VALUES 1;" * 200))
+    assert varve("--output-format", "TSV", "--execute", "SELECT count(*) FROM t").stdout == "200\n"
+
+
 def test_maintenance_beside_writers_loses_nothing(varve):
     """With no minimum retention, a running statement may lose its files and fail. What is committed must not."""
     varve("--execute", "CREATE TABLE t (id, n) AS VALUES (0, 0), (1, 0)")

@@ -56,14 +56,3 @@ SELECT sum(id) FROM events FOR VERSION AS OF ${before};
 CALL system.rollback_to_snapshot('default', 'events', ${before}, true);
 SELECT sum(id), count(DISTINCT kind) FROM events;
 --> 31 | 2
-
--- A replacement that was made from the table does not overwrite what others committed meanwhile.
-START TRANSACTION;
-CREATE OR REPLACE TABLE events AS SELECT * FROM events WHERE id > 5;
---@ other
-INSERT INTO events VALUES (9, 'a');
---@ main
-COMMIT;
---! TRANSACTION_CONFLICT
-SELECT sum(id) FROM events;
---> 40

@@ -36,7 +36,7 @@ void ParallelFor(size_t count, const std::function<void(size_t)>& work, size_t m
   };
   {
     std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min({count, max_threads, CoreCount()})) {
+    while (helpers.size() + 1 < std::min(count, max_threads)) {
       helpers.emplace_back(take_turns);
     }
     take_turns();

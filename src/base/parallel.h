@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 
 namespace varve {
@@ -9,8 +8,8 @@ namespace varve {
 /// The number of processors that this process may run on.
 size_t CoreCount();
 
-/// Calls `work` with each number below `count`, on the caller's thread and on as many more as there are cores, up to
-/// `max_threads` in all. After a failure no more calls begin, and it is thrown once the others have returned.
-void ParallelFor(size_t count, const std::function<void(size_t)>& work, size_t max_threads = SIZE_MAX);
+/// Calls `work` with each number below `count`, on up to `max_threads` threads, of which the caller's is one. After a
+/// failure no more calls begin, and it is thrown once the others have returned.
+void ParallelFor(size_t count, const std::function<void(size_t)>& work, size_t max_threads = CoreCount());
 
 }  // namespace varve

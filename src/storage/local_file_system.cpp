@@ -14,12 +14,17 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/parallel.h"
 
 namespace varve::storage {
 namespace {
 
 constexpr std::string_view kScheme = "file://";
 constexpr size_t kMaxRememberedFolders = 10'000;
+
+/// A sync mostly waits, and the disk serves those that wait together with one flush.
+constexpr size_t kMaxSyncThreads = 16;
+constexpr size_t kSyncsPerThread = 2;
 
 [[noreturn]] void FailOn(std::string_view action, std::string_view path, int code = errno) {
   Fail(code == ENOENT ? ErrorKind::kFileNotFound : ErrorKind::kIcebergFilesystemError, "Cannot {} {}: {}", action, path,
@@ -178,11 +183,10 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void MakeDurable(std::span<const std::string> locations) override {
+    std::vector<std::string> paths;
     std::set<std::string> folders;
     for (const std::string& location : locations) {
-      const std::string path = LocalPath(location);
-      Descriptor(path, O_RDONLY).Sync();
-      folders.insert(ParentOf(path));
+      folders.insert(ParentOf(paths.emplace_back(LocalPath(location))));
     }
     const std::set<std::string> unanchored = UnanchoredAncestry(folders);
     for (const std::string& folder : unanchored) {
@@ -191,9 +195,10 @@ class LocalFileSystem final : public FileSystem {
         folders.insert(std::move(parent));
       }
     }
-    for (const std::string& folder : folders) {
-      Descriptor(folder, O_RDONLY | O_DIRECTORY).Sync();
-    }
+    paths.insert(paths.end(), folders.begin(), folders.end());
+    ParallelFor(
+        paths.size(), [&](size_t i) { Descriptor(paths[i], O_RDONLY).Sync(); },
+        std::min(paths.size() / kSyncsPerThread, kMaxSyncThreads));
     const std::scoped_lock lock(mutex_);
     if (anchored_.size() > kMaxRememberedFolders) {
       anchored_.clear();

@@ -1,11 +1,9 @@
 #include "table/manifests.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "table/file_cache.h"
 
 namespace varve::table {
@@ -55,32 +53,19 @@ ManifestPtr LoadManifest(const Table& table, const ManifestFile& file) {
 
 void VisitManifests(const Table& table, std::span<const ManifestFile* const> files,
                     const std::function<void(size_t, const ManifestPtr&)>& visit) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = next++; i < files.size(); i = next++) {
-      const ManifestPtr manifest = LoadManifest(table, *files[i]);
-      const size_t usage = manifest->MemoryUsage();
-      visit(i, manifest);
-      if (manifest->MemoryUsage() != usage) {
-        table.cache->Put(files[i]->path, Weigh(manifest));
-      }
+  const auto load_and_visit = [&](size_t i) {
+    const ManifestPtr manifest = LoadManifest(table, *files[i]);
+    const size_t usage = manifest->MemoryUsage();
+    visit(i, manifest);
+    if (manifest->MemoryUsage() != usage) {
+      table.cache->Put(files[i]->path, Weigh(manifest));
     }
   };
-
   int64_t bytes_to_decode = 0;
   for (const ManifestFile* file : files) {
     bytes_to_decode += table.cache->Find<Manifest>(file->path) ? 0 : file->length;
   }
-  static const size_t cores = std::thread::hardware_concurrency();
-  const size_t threads = std::min({static_cast<size_t>(bytes_to_decode / kBytesWorthAThread), files.size(), cores});
-  std::vector<std::future<void>> workers;
-  for (size_t i = 1; i < threads; ++i) {
-    workers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& worker : workers) {
-    worker.get();
-  }
+  ParallelFor(files.size(), load_and_visit, std::min<size_t>(bytes_to_decode / kBytesWorthAThread, CoreCount()));
 }
 
 std::vector<FileRef> LiveFiles(const Table& table, std::span<const ManifestFile> files,
@@ -108,8 +93,8 @@ std::vector<FileRef> LiveFiles(const Table& table, std::span<const ManifestFile>
 
 void SaveManifest(const Table& table, const ManifestFile& file, std::string bytes) {
   table.files->Write(file.path, bytes);
-  table.cache->Put(
-      file.path, Weigh(std::make_shared<const Manifest>(std::move(bytes), file, table.metadata->SpecById(file.spec_id))));
+  table.cache->Put(file.path, Weigh(std::make_shared<const Manifest>(std::move(bytes), file,
+                                                                     table.metadata->SpecById(file.spec_id))));
 }
 
 void SaveManifestList(const Table& table, const iceberg::Snapshot& snapshot, std::vector<ManifestFile> manifests) {

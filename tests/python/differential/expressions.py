@@ -130,7 +130,7 @@ class Generator:
 
     def weight(self, name):
         # Trino takes as long over one aggregate as over dozens of scalars.
-        return 4 * WEIGHTS.get(name, 1) if self.overloads[name] in self.scalars else 1
+        return 6 * WEIGHTS.get(name, 1) if self.overloads[name] in self.scalars else 1
 
     def cases(self, seed, names=None):
         """Gives expressions without end, whose outermost functions take turns."""

@@ -15,7 +15,9 @@ class Known(NamedTuple):
 
 KNOWN = [
     Known(
-        "Trino fails inside", trino=r"^(GENERIC_INTERNAL_ERROR|COMPILER_ERROR)", varve=r"^(?!GENERIC_INTERNAL_ERROR)"
+        "Trino fails inside",
+        trino=r"^(GENERIC_INTERNAL_ERROR|COMPILER_ERROR|SERIALIZATION_ERROR)",
+        varve=r"^(?!GENERIC_INTERNAL_ERROR)",
     ),
     Known(
         "Trino lets a small integer overflow, and then cannot read it",
@@ -42,6 +44,29 @@ KNOWN = [
         trino=r"^\[",
         varve=r"^\[",
     ),
+    Known(
+        "Trino finds only when it runs that there is no such cast",
+        trino="^(OPERATOR_NOT_FOUND|INVALID_CAST)",
+        varve="^TYPE_MISMATCH: .*Cannot cast",
+    ),
+    Known(
+        "Trino finds only when it runs that there is no such cast",
+        sql=r"^TRY_CAST\(",
+        trino=r"^\[\[null",
+        varve="^TYPE_MISMATCH: .*Cannot cast json",
+    ),
+    Known(
+        "Trino makes some number of a NaN, a NULL or an overflow, which Varve refuses",
+        sql=r"^(from_unixtime|human_readable_seconds|width_bucket)\(|INTERVAL.* [*/] | \* .*INTERVAL|^(TRY_)?CAST\(REAL .* AS bigint",
+        trino=r"^\[",
+        varve=r"out of range|spelled out|finite bounds|Cannot cast",
+    ),
+    Known(
+        "Trino overflows on the way when it rounds far left of the point", sql=r"^round\(", trino="numerical overflow"
+    ),
+    Known("Trino does not find a map's key that is NaN", sql=r"MAP\(ARRAY\[[^]]*'NaN'"),
+    Known("Trino keeps only some types as the state of reduce_agg", trino="State type not supported"),
+    Known("A map's key that is a map is sent as text, in no set order", trino=r'\{"[\[{]', varve=r'\{"[\[{]'),
 ]
 
 

@@ -244,9 +244,6 @@ With DefineUnion(const sql::NamedQuery& syntax, const sql::SetOperation& operati
     named.query->relation = Combine(operation, inputs, context).relation;
     return {named.id, named.query->relation};
   }
-  if (syntax.columns.empty()) {
-    Fail(ErrorKind::kMissingColumnAliases, syntax.name.position, "A recursive WITH query needs column aliases");
-  }
   if (recursive_references > 1) {
     Fail(ErrorKind::kInvalidRecursiveReference, last.position, "The step of a recursion may read '{}' only once",
          named.name);
@@ -264,6 +261,9 @@ With DefineUnion(const sql::NamedQuery& syntax, const sql::SetOperation& operati
 With Define(const sql::NamedQuery& syntax, bool recursive, Context& context, const Scope* outer) {
   const auto named = std::make_shared<NamedQuery>(syntax.name.Folded(), context.NewId());
   if (recursive) {
+    if (syntax.columns.empty()) {
+      Fail(ErrorKind::kMissingColumnAliases, syntax.name.position, "A query of WITH RECURSIVE needs column aliases");
+    }
     context.names().named_queries.push_back(named);
     if (const sql::SetOperation* operation = AsUnion(*syntax.query)) {
       return DefineUnion(syntax, *operation, *named, context, outer);

@@ -95,7 +95,7 @@ bool CanCastScalar(const Type& from, const Type& to) {
     return true;
   }
   if (to.kind == kVarchar) {
-    return from.kind != kVarbinary;
+    return IsOneOf(from.kind, {kUuid, kIpAddress}) ? to.precision == Type::kUnbounded : from.kind != kVarbinary;
   }
   switch (from.kind) {
     case kVarchar:

@@ -52,6 +52,8 @@ VALUES (1, 2), (3, 4, 5);
 --! TYPE_MISMATCH
 SELECT CAST(day AS integer) FROM t;
 --! TYPE_MISMATCH
+SELECT CAST(uuid() AS varchar(36));
+--! TYPE_MISMATCH
 SELECT MAP() < MAP();
 --! TYPE_MISMATCH
 

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "base/clock.h"
 #include "table/cleanup.h"
 #include "table/evolution.h"
@@ -99,6 +102,12 @@ TEST_F(CommitTest, BranchesDoNotConflictAndAWriteNeverRevivesOne) {
   EXPECT_EQ(Race(Update(1), {Insert(1, "side")}), kSucceeds);
   EXPECT_EQ(Race(Insert(3, "side"), {DropBranch("side")}), kConflict);
   EXPECT_EQ(Race(Create({.name = "side"}), {Create({.name = "side"})}), ErrorKind::kAlreadyExists);
+}
+
+TEST_F(CommitTest, RetentionThatHasLapsedIsRefused) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  EXPECT_EQ(FailureOf([&] { Commit(Create({.name = "brief", .max_ref_age_ms = 1})); }), ErrorKind::kInvalidArguments);
+  EXPECT_EQ(Load().metadata->FindRef("brief"), nullptr);
 }
 
 TEST_F(CommitTest, CommitKeepsRetentionThatWasSetMeanwhile) {

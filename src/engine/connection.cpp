@@ -4,6 +4,7 @@
 #include <duckdb/main/query_result_stream.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <thread>
 
 #include "analyzer/plan_size.h"
 #include "analyzer/plan_walk.h"
@@ -37,6 +38,27 @@ auto Translating(Body body) {
   }
 }
 
+/// Works on a query until it has rows to give or has ended. DuckDB's own loop does the same, but takes a whole core to
+/// wait while other threads have the only tasks.
+template <typename Query>
+void WorkOn(Query& query) {
+  using Clock = std::chrono::steady_clock;
+  using enum duckdb::QueryResultState;
+  constexpr Clock::duration kShortestNap = std::chrono::microseconds(20);
+  constexpr Clock::duration kLongestNap = std::chrono::milliseconds(1);
+  constexpr int kWaitPerNap = 16;
+  Clock::time_point last_busy = Clock::now();
+  for (auto state = query.ExecuteTask(); !duckdb::IsObservable(state); state = query.ExecuteTask()) {
+    if (state == BLOCKED) {
+      query.WaitForTask();
+    } else if (state != NO_TASKS_AVAILABLE) {
+      last_busy = Clock::now();
+    } else if (const Clock::duration nap = (Clock::now() - last_busy) / kWaitPerNap; nap >= kShortestNap) {
+      std::this_thread::sleep_for(std::min(nap, kLongestNap));
+    }
+  }
+}
+
 class QueryStream final : public RowStream {
  public:
   QueryStream(Connection::State& connection, duckdb::unique_ptr<duckdb::QueryResult> result,
@@ -48,7 +70,10 @@ class QueryStream final : public RowStream {
 
   std::optional<Batch> Next() override {
     connection_.ThrowIfCanceled();
-    auto chunk = ended_ ? nullptr : Translating([&] { return stream_.Fetch(); });
+    auto chunk = ended_ ? nullptr : Translating([&] {
+      WorkOn(stream_);
+      return stream_.HasError() ? nullptr : stream_.Fetch();
+    });
     if (stream_.HasError()) {
       throw ToError(stream_.GetErrorObject());
     }
@@ -172,7 +197,11 @@ duckdb::unique_ptr<duckdb::QueryResult> Connection::State::TryExecute(
     duckdb::unique_ptr<duckdb::SQLStatement> statement) {
   auto result = Submit(std::move(statement));
   if (!result->HasError()) {
-    Translating([&] { result->Complete(); });
+    Translating([&] {
+      result->Materialize();
+      WorkOn(*result);
+      result->Complete();
+    });
   }
   return result;
 }

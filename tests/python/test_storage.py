@@ -197,7 +197,8 @@ def test_imported_files_are_read_by_name(shell, catalog, tmp_path):
     catalog.create_table("default.t", rows.schema).add_files([(tmp_path / "imported.parquet").as_uri()])
     shell.run(
         "ALTER TABLE t RENAME COLUMN id TO n; ALTER TABLE t ALTER COLUMN n SET DATA TYPE bigint;"
-        "ALTER TABLE t RENAME COLUMN place.zip TO code; ALTER TABLE t DROP COLUMN gone; ALTER TABLE t ADD COLUMN gone bigint"
+        "ALTER TABLE t RENAME COLUMN place.zip TO code;"
+        "ALTER TABLE t DROP COLUMN gone; ALTER TABLE t ADD COLUMN gone bigint"
     )
     assert shell.rows("SELECT * FROM t ORDER BY n") == [(1, [7, ["a"]], None), (2, None, None)]
 

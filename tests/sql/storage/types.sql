@@ -55,6 +55,6 @@ INSERT INTO strict VALUES (1, 'kept');
 INSERT INTO strict VALUES (2, 'lost'), (NULL, 'lost');
 --! CONSTRAINT_VIOLATION: NOT NULL column: id
 UPDATE strict SET id = nullif(id, 1);
---! CONSTRAINT_VIOLATION: NOT NULL column: id
+--! INVALID_ARGUMENTS: NOT NULL column: id
 TABLE strict;
 --> 1 | kept

@@ -163,11 +163,10 @@ Term RemainderOfIntegers(Invocation& call) {
 
 constexpr std::string_view kModulus = "The remainder of a division, which has the dividend's sign";
 
-void AddCommon(FunctionList& list, std::string_view binary, std::string_view unary) {
+void AddCommon(FunctionList& list, std::string_view binary) {
   list.Add("$add", binary, "", Builtin{"+"});
   list.Add("$subtract", binary, "", Builtin{"-"});
   list.Add("$multiply", binary, "", Builtin{"*"});
-  list.Add("$negate", unary, "", Builtin{"-"});
 }
 
 void AddDecimalOperators(FunctionList& list) {
@@ -199,13 +198,15 @@ void AddArithmetic(FunctionList& list) {
                                       {"(integer, integer) -> integer", "(integer) -> integer"},
                                       {"(smallint, smallint) -> smallint", "(smallint) -> smallint"},
                                       {"(tinyint, tinyint) -> tinyint", "(tinyint) -> tinyint"}}) {
-    AddCommon(list, binary, unary);
+    AddCommon(list, binary);
+    list.Add("$negate", unary, "", [](Int128 value) { return -value; });  // DuckDB widens the least constant.
     list.Add("$divide", binary, "", DivideIntegers);
     list.Add("mod $modulus", binary, kModulus, RemainderOfIntegers);
   }
   for (const auto& [binary, unary] :
        {Signatures{"(double, double) -> double", "(double) -> double"}, {"(real, real) -> real", "(real) -> real"}}) {
-    AddCommon(list, binary, unary);
+    AddCommon(list, binary);
+    list.Add("$negate", unary, "", Builtin{"-"});
     list.Add("$divide", binary, "", Builtin{"/"});
     list.Add("mod $modulus", binary, kModulus, Builtin{"%"});
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <duckdb/planner/expression/bound_comparison_expression.hpp>
+#include <duckdb/planner/expression/bound_function_expression.hpp>
 #include <limits>
 
 #include "analyzer/type_rules.h"
@@ -188,6 +189,46 @@ Term CompareFloating(Builder& builder, Comparison comparison, Term left, Term ri
                        TermsOf(std::move(left), std::move(right)));
 }
 
+/// The fields of a row that is a constant or is built on the spot, unless one of them is random or can fail.
+std::optional<Terms> FieldsOf(const Term& row) {
+  const Type& type = row.type();
+  if (type.kind != TypeKind::kRow) {
+    return std::nullopt;
+  }
+  Terms fields;
+  fields.reserve(type.children.size());
+  if (const Value* constant = row.constant()) {
+    for (size_t i = 0; i < type.children.size(); ++i) {
+      fields.emplace_back(type.children[i], constant->is_null() ? Value() : constant->items()[i]);
+    }
+    return fields;
+  }
+  const duckdb::Expression& call = *row.expression();
+  if (call.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION || call.IsVolatile() || call.CanThrow() ||
+      call.Cast<duckdb::BoundFunctionExpression>().Function().GetName() != "row") {
+    return std::nullopt;
+  }
+  for (const Bound& field : call.Cast<duckdb::BoundFunctionExpression>().GetChildren()) {
+    fields.emplace_back(type.children[fields.size()], field->Copy());
+  }
+  return fields;
+}
+
+/// `(a, b) = (c, d)` as `a = c AND b = d`, which is quicker, and can reach the scan or make a join.
+std::optional<Term> EqualByFields(Builder& builder, const Term& left, const Term& right, bool null_is_false) {
+  std::optional<Terms> a = FieldsOf(left);
+  std::optional<Terms> b = FieldsOf(right);
+  if (!a || !b || (left.constant() != nullptr && right.constant() != nullptr)) {
+    return std::nullopt;
+  }
+  for (size_t i = 0; i < a->size(); ++i) {
+    Term& x = (*a)[i];
+    x = null_is_false ? CompareToFilter(builder, Comparison::kEqual, std::move(x), std::move((*b)[i]))
+                      : builder.Compare(Comparison::kEqual, std::move(x), std::move((*b)[i]));
+  }
+  return builder.And(*std::move(a));
+}
+
 template <bool kGreatest>
 Term ExtremeOfArguments(Invocation& call) {
   const Type& type = call.result;
@@ -198,6 +239,8 @@ Term ExtremeOfArguments(Invocation& call) {
     of_two = Kernel([](double a, double b) { return std::isnan(a) || (kGreatest ? b > a : b < a) ? b : a; });
   } else if (IsExactNumber(type) || type.kind == TypeKind::kDate || (type.HasTimeOfDay() && !CarriesZone(type))) {
     of_two = Kernel([](Int128 a, Int128 b) { return kGreatest ? std::max(a, b) : std::min(a, b); });
+  } else if (type.kind == TypeKind::kVarchar) {
+    of_two = Kernel([](std::string_view a, std::string_view b) { return kGreatest ? std::max(a, b) : std::min(a, b); });
   }
   Term result = call.Take(0);
   for (size_t i = 1; i < call.arguments.size(); ++i) {
@@ -303,6 +346,13 @@ Term SortingKey(Builder& builder, Term term) {
 
 Term InList(Builder& builder, Terms terms) {
   const Type type = terms[0].type();
+  if (terms[0].constant() == nullptr &&
+      std::ranges::all_of(terms, [](const Term& each) { return FieldsOf(each).has_value(); })) {
+    Terms tests;
+    std::transform(terms.begin() + 1, terms.end(), std::back_inserter(tests),
+                   [&](const Term& item) { return builder.Compare(Comparison::kEqual, terms[0], item); });
+    return builder.Or(std::move(tests));
+  }
   if (IsNested(type) || (IsFloating(type) && std::any_of(terms.begin() + 1, terms.end(), MayBeNan))) {
     static const Kernel in([](const CallSite& site) {
       return [&type = site.arguments[0]](const Value& value, std::span<const Value> list) {
@@ -324,6 +374,11 @@ Term InList(Builder& builder, Terms terms) {
 }
 
 Term Builder::Compare(Comparison comparison, Term left, Term right) {
+  if (comparison == Comparison::kEqual || comparison == Comparison::kNotEqual) {
+    if (std::optional<Term> equal = EqualByFields(*this, left, right, false)) {
+      return comparison == Comparison::kEqual ? *std::move(equal) : Not(*std::move(equal));
+    }
+  }
   if (comparison != Comparison::kDistinct && IsNested(left.type())) {
     return ByKernel(*this, comparison, std::move(left), std::move(right));
   }
@@ -339,6 +394,9 @@ Term CompareToFilter(Builder& builder, Comparison comparison, Term left, Term ri
   }
   if (comparison != Comparison::kEqual || !IsNested(left.type()) || !CanRepeat(left) || !CanRepeat(right)) {
     return builder.Compare(comparison, std::move(left), std::move(right));
+  }
+  if (std::optional<Term> equal = EqualByFields(builder, left, right, true)) {
+    return *std::move(equal);
   }
   Term hashable = Native(builder, comparison, left, right);
   return builder.And(TermsOf(std::move(hashable), builder.Compare(comparison, std::move(left), std::move(right))));

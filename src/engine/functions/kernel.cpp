@@ -9,7 +9,6 @@
 #include <limits>
 #include <numeric>
 
-#include "base/number_text.h"
 #include "engine/errors.h"
 #include "engine/functions/kernel_call.h"
 #include "engine/types.h"
@@ -259,15 +258,17 @@ struct Frame::State {
     const auto* values = static_cast<const From*>(output);
     auto* data = FlatVector::GetDataMutableUnsafe(*result);
     const duckdb::ValidityMask& validity = FlatVector::Validity(*result);
+    // Both ends of a decimal's range are tested by one comparison of unsigned numbers.
     const bool is_decimal = site.result.kind == TypeKind::kDecimal;
-    const int precision = site.result.precision;
+    const UInt128 most = is_decimal ? kPowersOfTen[site.result.precision] - 1 : 0;
+    const bool has_nulls = validity.CanHaveNull();
     for (const uint32_t row : rows) {
-      if (!validity.RowIsValid(row)) {
+      if (has_nulls && !validity.RowIsValid(row)) {
         continue;
       }
       const auto value = static_cast<To>(values[row]);
       if constexpr (!std::is_floating_point_v<From>) {
-        if (value != values[row] || (is_decimal && !FitsPrecision(value, precision))) [[unlikely]] {
+        if (value != values[row] || (is_decimal && static_cast<UInt128>(value) + most > 2 * most)) [[unlikely]] {
           Fail(ErrorKind::kNumericValueOutOfRange, "Value is out of range for {}", site.result.ToString());
         }
       }
@@ -513,6 +514,16 @@ Term BindKernel(std::string_view name, const Kernel& kernel, const StatementCont
   }
   return {result,
           std::make_unique<duckdb::BoundFunctionExpression>(std::move(function), std::move(children), std::move(data))};
+}
+
+void SwallowErrorsOfKernel(duckdb::Expression& expression) {
+  if (expression.GetExpressionClass() != duckdb::ExpressionClass::BOUND_FUNCTION) {
+    return;
+  }
+  auto& call = expression.Cast<duckdb::BoundFunctionExpression>();
+  if (auto* bound = dynamic_cast<BoundKernel*>(call.BindInfoMutable().get())) {
+    bound->kernel = bound->kernel.OrNull();
+  }
 }
 
 }  // namespace varve::engine

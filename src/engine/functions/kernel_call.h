@@ -20,4 +20,7 @@ Value RunKernel(const Kernel& kernel, const StatementContext& statement, const a
 Term BindKernel(std::string_view name, const Kernel& kernel, const StatementContext& statement,
                 const analyzer::Type& result, Terms arguments);
 
+/// If the expression is a call of a kernel, makes that Kernel::OrNull.
+void SwallowErrorsOfKernel(duckdb::Expression& expression);
+
 }  // namespace varve::engine

@@ -216,7 +216,10 @@ Term Builder::Try(Term term) {
     return term;
   }
   const Type type = term.type();
-  return Enclose(MakeOperator(ExpressionType::OPERATOR_TRY, type, TermsOf(std::move(term))));
+  // DuckDB's TRY takes ten times as long over a row that fails.
+  Bound tried = ToBound(std::move(term));
+  SwallowErrorsOfKernel(*tried);
+  return Enclose(MakeOperator(ExpressionType::OPERATOR_TRY, type, TermsOf(Term(type, std::move(tried)))));
 }
 
 Term Builder::Array(const Type& type, Terms elements) {

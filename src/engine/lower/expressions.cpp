@@ -154,6 +154,9 @@ Term ExpressionLowering::Lower(const Form& form, const Type& type) {
     case Form::Kind::kCoalesce:
       return Convert(Coalesce(LowerEach(form.operands)), type);
     case Form::Kind::kTry:
+      if (const auto* cast = std::get_if<analyzer::Cast>(&form.operands[0]->node)) {
+        return Try(LowerCast(*this, Lower(*cast->operand), type, analyzer::Cast::Mode::kTry));  // It need not throw.
+      }
       return Try(Lower(*form.operands[0]));
     case Form::Kind::kArray:
       return Array(type, LowerEach(form.operands));

@@ -67,6 +67,12 @@ KNOWN = [
     Known("Trino does not find a map's key that is NaN", sql=r"MAP\(ARRAY\[[^]]*'NaN'"),
     Known("Trino keeps only some types as the state of reduce_agg", trino="State type not supported"),
     Known("A map's key that is a map is sent as text, in no set order", trino=r'\{"[\[{]', varve=r'\{"[\[{]'),
+    Known(
+        "The sign of a NaN depends on the processor",
+        sql=r"^to_ieee754",
+        trino=r'"[/f][8/][Ag]A',
+        varve=r'"[/f][8/][Ag]A',
+    ),
 ]
 
 

@@ -76,3 +76,15 @@ SELECT a = 'a  ', a < CAST('a' || chr(9) AS char(3)) FROM (VALUES CAST('a' AS ch
 SELECT greatest(1, 2.5, a), least('b', 'a', 'c'), least(DATE '2020-01-02', DATE '2020-01-01') FROM (VALUES 3, NULL) t (a);
 --> 3.0 | a | 2020-01-01
 --> NULL | a | 2020-01-01
+
+-- Rows that are written out compare field by field.
+SELECT a, b, (a, b) = (1, 2e0), (a, b) <> (1, 2e0), (a, b) IN ((1, 2e0), (3, NULL), (4, nan())), (a, b) = (a, b)
+FROM (VALUES (1, 2e0), (1, NULL), (2, NULL), (3, 1e0), (4, nan())) t (a, b);
+--> 1 | 2.0 | true | false | true | true
+--> 1 | NULL | NULL | NULL | NULL | NULL
+--> 2 | NULL | false | true | false | NULL
+--> 3 | 1.0 | false | true | NULL | true
+--> 4 | NaN | false | true | false | false
+SELECT a FROM (VALUES (1, 2e0), (1, NULL), (4, nan())) l (a, b) JOIN (VALUES (1, 2e0), (1, NULL), (4, nan())) r (c, d)
+  ON (a, b) = (c, d);
+--> 1

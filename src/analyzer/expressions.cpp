@@ -213,7 +213,7 @@ class NodeAnalyzer {
     if (type.kind == TypeKind::kDate || !(HasDate(type) || IsTimeOfDay(type))) {
       Fail(ErrorKind::kTypeMismatch, position_, "AT TIME ZONE takes a time or timestamp, not {}", type.ToString());
     }
-    return Bind("at_timezone", operands);
+    return Bind("$at_time_zone", operands);
   }
 
   ExpressionPtr ArrayOf(Expressions elements) const {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <limits>
 
-#include "base/text.h"
 #include "base/text_cursor.h"
 
 namespace varve {
@@ -43,8 +43,26 @@ std::optional<WrittenNumber> Split(std::string_view text) {
   return cursor.AtEnd() ? std::optional(number) : std::nullopt;
 }
 
+/// Java writes a large whole number in full, less the digits that are below a quarter of the distance to its
+/// neighbours.
+ShortestDigits DigitsOfWhole(int64_t whole, int significand_bits) {
+  const int64_t slack = int64_t{1} << std::max(0, std::bit_width<uint64_t>(std::abs(whole)) - significand_bits - 2);
+  ShortestDigits number{whole, 0};
+  while (kPowersOfTen[number.exponent + 1] <= slack) {
+    ++number.exponent;
+  }
+  number.digits = DivideRounding(whole, static_cast<int64_t>(kPowersOfTen[number.exponent]));
+  for (; number.digits % 10 == 0; number.digits /= 10) {
+    ++number.exponent;
+  }
+  return number;
+}
+
 template <typename Float>
 ShortestDigits Shortest(Float value) {
+  if (const Float size = std::abs(value); size >= 1 && size < 0x1p63 && value == std::trunc(value)) {
+    return DigitsOfWhole(static_cast<int64_t>(value), std::numeric_limits<Float>::digits);
+  }
   std::array<char, 32> buffer{};
   char* end = std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr;
   if (value != 0 && std::fpclassify(value) == FP_SUBNORMAL && std::find(buffer.begin(), end, '.') == end) {
@@ -95,7 +113,11 @@ void AppendAsJava(std::string& out, Float value) {
 template <typename Float>
 std::optional<Float> ParseAsJava(std::string_view text) {
   using Limits = std::numeric_limits<Float>;
-  TextCursor cursor(Trim(text));
+  const auto is_blank = [](unsigned char c) { return c <= ' '; };
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  TextCursor cursor({std::ranges::find_if_not(text, is_blank), text.end()});
   const Float sign = cursor.TakeSign() ? -1 : 1;
   if (cursor.rest() == "NaN") {
     return Limits::quiet_NaN();
@@ -172,7 +194,7 @@ void AppendReal(std::string& out, float value) { AppendAsJava(out, value); }
 
 void AppendScientific(std::string& out, double value) {
   if (value == 0) {
-    out += "0E0";
+    out += std::signbit(value) ? "-0E0" : "0E0";
   } else if (!AppendIfNotFinite(out, value)) {
     AppendWithExponent(out, Shortest(value));
   }

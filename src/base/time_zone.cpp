@@ -26,8 +26,10 @@ const std::vector<std::string_view>& ZoneNames() {
     for (const auto& link : std::chrono::get_tzdb().links) {
       names.push_back(link.name());
     }
-    // Trino leaves these out: people who write them mean a zone with summer time.
-    std::erase_if(names, [](std::string_view name) { return name == "EST" || name == "HST" || name == "MST"; });
+    // Trino leaves these out. People who write the first three mean a zone with summer time.
+    for (const std::string_view name : {"EST", "HST", "MST", "Factory"}) {
+      std::erase(names, name);
+    }
     std::ranges::sort(names);
     return names;
   }();

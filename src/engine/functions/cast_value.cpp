@@ -47,17 +47,23 @@ Value ParseBoolean(std::string_view text) {
 }
 
 Value ParseMoment(std::string_view text, const Type& to, const CastContext& context) {
-  const auto parsed = IsTime(to) ? ParseTime(to.kind == kTime ? text : Trim(text)) : ParseTimestamp(Trim(text));
-  if (!parsed || (to.kind == kTime && parsed->zone)) {
+  const auto parsed = IsTime(to) ? ParseTime(Trim(text)) : ParseTimestamp(Trim(text));
+  if (!parsed || (to.kind == kTime && parsed->zone) || (IsTime(to) && parsed->precision > kMaxTimePrecision)) {
     return {};
   }
-  const TimeZone fallback = IsTime(to) ? WithFixedOffset(context.now).zone : context.now.zone;
-  return Narrowed(MomentCodec(to).Pack(IsZoned(to) ? parsed->In(fallback) : parsed->local), to);
+  const TimeZone session = IsTime(to) ? WithFixedOffset(context.now).zone : context.now.zone;
+  const Moment moment = parsed->In(IsZoned(to) ? session : TimeZone());
+  return Narrowed(MomentCodec(to).Pack(IsZoned(to) ? moment : Moment{moment.LocalSeconds(), moment.picos}), to);
 }
 
-/// Trino casts a real with at most seven digits.
+/// Trino casts a real by its shortest digits, of which it keeps at most seven.
 void AppendScientificReal(std::string& out, double value) {
-  AppendScientific(out, std::isfinite(value) ? ParseDouble(fmt::format("{:.6e}", value)).value() : value);
+  if (std::isfinite(value)) {
+    std::string shortest;
+    AppendReal(shortest, static_cast<float>(value));
+    value = ParseDouble(fmt::format("{:.6e}", ParseDouble(shortest).value())).value();
+  }
+  AppendScientific(out, value);
 }
 
 std::string CastBetweenTexts(const std::string& text, const Type& from, const Type& to, bool storing) {
@@ -206,7 +212,7 @@ Moment CastMoment(Moment moment, const Type& from, const Type& to, const CastCon
     moment = Moment::FromLocal(moment.seconds, moment.picos,
                                (IsTime(from) ? WithFixedOffset(context.now) : context.now).zone);
   }
-  return IsTime(to) ? WithFixedOffset(moment) : moment;
+  return IsTime(to) ? Moment::FromLocal(moment.LocalSeconds(), moment.picos, WithFixedOffset(moment).zone) : moment;
 }
 
 Value TryCastText(std::string_view text, const Type& to, const CastContext& context) {

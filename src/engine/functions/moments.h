@@ -61,6 +61,13 @@ class MomentCodec {
   bool keeps_zone_;
 };
 
+/// The moment that shows `local` in the zone of `origin`. Of two such, it is the one with the same offset.
+inline Moment AtLocal(const Moment& origin, int64_t local, int64_t picos) {
+  const int offset = origin.zone.OffsetAt(origin.seconds);
+  return origin.zone.OffsetAt(local - offset) == offset ? Moment{local - offset, picos, origin.zone}
+                                                        : Moment::FromLocal(local, picos, origin.zone);
+}
+
 /// The same instant, in the fixed offset that its zone has then, as a time with time zone needs.
 inline Moment WithFixedOffset(Moment moment) {
   moment.zone = TimeZone::FromOffset(moment.zone.OffsetAt(moment.seconds) / 60).value_or(TimeZone());

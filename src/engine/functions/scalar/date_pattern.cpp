@@ -196,7 +196,8 @@ Element JodaElement(char letter, int count) {
   if (field == kMonth && count > 2) {
     return {count > 3 ? kName : kShortName, kMonth};
   }
-  return {kNumber, field, count, std::max(count, field == kDayOfYear ? 3 : (field == kDayOfWeek ? 1 : 2))};
+  const bool has_one_digit = field == kDayOfWeek || field == kCentury;
+  return {kNumber, field, count, std::max(count, field == kDayOfYear ? 3 : (has_one_digit ? 1 : 2))};
 }
 
 /// What follows an opening quote, up to the closing one. Two quotes stand for one.
@@ -260,7 +261,8 @@ std::optional<TimeZone> TakeZone(TextCursor& cursor, Form form) {
   }
   if (form == kZoneId) {
     constexpr size_t kLongestId = 40;
-    for (size_t length = std::min(kLongestId, cursor.rest().size()); length > 0; --length) {
+    const bool is_offset = cursor.rest().starts_with('+') || cursor.rest().starts_with('-');
+    for (size_t length = std::min(kLongestId, cursor.rest().size()); length > 0 && !is_offset; --length) {
       if (const auto zone = TimeZone::Find(cursor.rest().substr(0, length))) {
         cursor.Next(length);
         return zone;
@@ -321,12 +323,28 @@ std::optional<int64_t> TakeField(TextCursor& cursor, const Element& element, int
 
 using FieldValues = std::array<std::optional<int64_t>, kRanges.size()>;
 
-Reading Assemble(const FieldValues& values, std::string_view text) {
+/// A week or a weekday may have led out of the year or month that was read. Joda-Time then sets each field once more,
+/// this time keeping the finer ones.
+void SettleWeeks(const FieldValues& values, Reading& reading) {
+  for (const Field field : {kYear, kMonth, kWeek, kDayOfYear, kDayOfMonth, kDayOfWeek}) {
+    const int64_t step = values[std::to_underlying(field)].value_or(reading.Get(field)) - reading.Get(field);
+    if (field <= kMonth) {
+      reading.days = AddMonths(reading.days, step * (field == kYear ? 12 : 1));
+    } else {
+      reading.days += step * (field == kWeek ? 7 : 1);
+    }
+    if (field == kWeek && values[std::to_underlying(kWeek)]) {
+      reading.Set(kDayOfWeek, 1);
+    }
+  }
+}
+
+Reading Assemble(FieldValues values, std::string_view text) {
   Reading reading;
   const auto coarsest =
       static_cast<Field>(std::ranges::find_if(values, [](const auto& v) { return v.has_value(); }) - values.begin());
   if (coarsest >= kMonth && coarsest <= kDayOfWeek) {
-    reading.Set(kYear, 2000);  // A day without a year lies in a leap year.
+    values[std::to_underlying(kYear)] = 2000;  // A day without a year lies in a leap year.
   }
   for (size_t i = 0; i < values.size(); ++i) {
     if (!values[i]) {
@@ -342,6 +360,9 @@ Reading Assemble(const FieldValues& values, std::string_view text) {
            kRanges[i].name);
     }
   }
+  if (values[std::to_underlying(kWeek)] || values[std::to_underlying(kDayOfWeek)]) {
+    SettleWeeks(values, reading);
+  }
   return reading;
 }
 
@@ -351,6 +372,9 @@ DatePattern DatePattern::MySql(std::string_view pattern) {
   DatePattern compiled;
   compiled.source_ = pattern;
   compiled.AddMySql(pattern);
+  if (compiled.elements_.empty()) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "The date pattern is empty");
+  }
   return compiled;
 }
 
@@ -466,8 +490,10 @@ ParsedMoment DatePattern::Parse(std::string_view text) const {
       return TakeIgnoringCase(cursor, element.literal);
     }
     if (element.form >= kOffset) {
-      zone = TakeZone(cursor, element.form);
-      return zone.has_value();
+      const auto taken = TakeZone(cursor, element.form);
+      // An offset outranks a zone's name.
+      zone = zone && element.form >= kZoneId ? zone : taken;
+      return taken.has_value();
     }
     auto& value = values[std::to_underlying(element.field)];
     value = TakeField(cursor, element, first_short_year_);
@@ -497,6 +523,7 @@ std::optional<TimeZone> TakeOffset(TextCursor& cursor) {
   const bool negative = cursor.Take('-');
   const auto hours = negative || cursor.Take('+') ? cursor.Number(2, 2) : std::nullopt;
   const auto minutes = cursor.Take(':') ? cursor.Number(2, 2) : cursor.Number(2, 2).value_or(0);
+  cursor.Take(":00");
   if (!hours || !minutes || *minutes > 59) {
     return std::nullopt;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/number_text.h"
 #include "base/text.h"
 #include "engine/functions/last_compiled.h"
 #include "engine/functions/moments.h"
@@ -60,13 +61,6 @@ struct UnitReader {
   LastCompiled<Unit> last;
 };
 
-/// The moment that shows `local` in the zone of `origin`. Of two such, it is the one with the same offset.
-Moment AtLocal(const Moment& origin, int64_t local, int64_t picos) {
-  const int offset = origin.zone.OffsetAt(origin.seconds);
-  return origin.zone.OffsetAt(local - offset) == offset ? Moment{local - offset, picos, origin.zone}
-                                                        : Moment::FromLocal(local, picos, origin.zone);
-}
-
 Moment Add(Moment moment, const Unit& unit, int64_t count) {
   if (!unit.OnCalendar()) {
     int64_t millis = 0;
@@ -112,10 +106,10 @@ int64_t MonthsBetween(int64_t start, int64_t end) {
   return start + ((AddMonths(first_day, months) - first_day) * kMillisPerDay) > end ? months - 1 : months;
 }
 
-/// Whole units, counted on the calendar of the start's zone. Digits finer than milliseconds are ignored.
-int64_t Between(const Moment& start, const Moment& end, const Unit& unit) {
+/// Whole units, counted on the calendar of `zone`. Digits finer than milliseconds are ignored.
+int64_t Between(const Moment& start, const Moment& end, const Unit& unit, TimeZone zone) {
   const auto millis = [&](const Moment& moment) {
-    const int offset = unit.OnCalendar() ? start.zone.OffsetAt(moment.seconds) : 0;
+    const int offset = unit.OnCalendar() ? zone.OffsetAt(moment.seconds) : 0;
     return ((moment.seconds + offset) * 1000) + (moment.picos / kPicosPerMilli);
   };
   const int64_t from = millis(start);
@@ -128,6 +122,13 @@ int64_t Between(const Moment& start, const Moment& end, const Unit& unit) {
 
 Int128 PicosBetween(const Moment& start, const Moment& end) {
   return (Int128{end.seconds - start.seconds} * kPicosPerSecond) + end.picos - start.picos;
+}
+
+/// Halves go to the longer interval, except that Trino rounds what two zoned timestamps have below a millisecond apart.
+Int128 MillisBetween(const Moment& start, const Moment& end, bool rounds_apart) {
+  const Int128 picos = PicosBetween(start, end);
+  const int64_t apart = rounds_apart ? (end.picos % kPicosPerMilli) - (start.picos % kPicosPerMilli) : 0;
+  return FloorDiv(picos - apart + (kPicosPerMilli / 2), kPicosPerMilli) + DivideRounding(apart, kPicosPerMilli);
 }
 
 Kernel AddInterval(int sign) {
@@ -221,9 +222,9 @@ void AddMomentOperators(FunctionList& list, std::string_view type, std::string_v
     AddOperator(list, "$subtract", type, kYearMonth, type, AddInterval(-1));
   }
   AddOperator(list, "$subtract", type, type, kDaySecond, Kernel([](const CallSite& site) {
-                return [left = MomentCodec(site.arguments[0]), right = MomentCodec(site.arguments[1])](Int128 a,
-                                                                                                       Int128 b) {
-                  return FloorDiv(PicosBetween(right.Unpack(b), left.Unpack(a)) + (kPicosPerMilli / 2), kPicosPerMilli);
+                return [left = MomentCodec(site.arguments[0]), right = MomentCodec(site.arguments[1]),
+                        rounds_apart = site.arguments[0].kind == TypeKind::kTimestampWithZone](Int128 a, Int128 b) {
+                  return MillisBetween(right.Unpack(b), left.Unpack(a), rounds_apart);
                 };
               }));
 }
@@ -243,16 +244,17 @@ void AddUnitFunctions(FunctionList& list, std::string_view type) {
                return codec.Pack(Truncate(codec.Unpack(value), units.Read(unit)));
              };
            });
+  // Trino counts in the zone of the first value, but in UTC if the type is finer than milliseconds.
   list.Add("date_diff", FunctionList::Keep(fmt::format("(varchar, {0}, {0}) -> bigint", type)),
            "Counts the whole units from the first value to the second", [](const CallSite& site) {
              return [units = UnitReader(site.arguments[1]), first = MomentCodec(site.arguments[1]),
-                     second = MomentCodec(site.arguments[2]),
+                     second = MomentCodec(site.arguments[2]), is_fine = site.arguments[1].precision > 3,
                      is_time = IsTime(site.arguments[1])](std::string_view name, Int128 a, Int128 b) mutable {
                const Unit& unit = units.Read(name);
                const Moment start = first.Unpack(a);
                const Moment end = second.Unpack(b);
                return is_time ? static_cast<int64_t>(PicosBetween(start, end)) / (unit.millis * kPicosPerMilli)
-                              : Between(start, end, unit);
+                              : Between(start, end, unit, is_fine ? TimeZone() : start.zone);
              };
            });
 }

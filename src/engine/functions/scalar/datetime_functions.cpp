@@ -140,17 +140,18 @@ Int128 InZone(Int128 wide, TimeZone zone) {
 }
 
 void AddZoneFunctions(FunctionList& list) {
-  constexpr std::string_view kSameInstant = "The same instant in another time zone";
+  const Kernel at_named([](const CallSite& site) {
+    return [zones = LastCompiled<TimeZone>(), is_time = IsTime(site.result), now = site.statement.start_micros](
+               Int128 value, std::string_view name) mutable {
+      const TimeZone zone = zones.Of(name, ZoneArgument);
+      return InZone(value, is_time ? WithFixedOffset(Moment::FromMicros(now, zone)).zone : zone);
+    };
+  });
+  list.Add("at_timezone", "(timestamp(p) with time zone, varchar) -> timestamp(p) with time zone",
+           "The same instant in another time zone", at_named);
   for (const char* type : kZonedTypes) {
-    list.Add("at_timezone", FunctionList::Keep(fmt::format("({0}, varchar) -> {0}", type)), kSameInstant,
-             [](const CallSite& site) {
-               return [zones = LastCompiled<TimeZone>(), is_time = IsTime(site.result),
-                       now = site.statement.start_micros](Int128 value, std::string_view name) mutable {
-                 const TimeZone zone = zones.Of(name, ZoneArgument);
-                 return InZone(value, is_time ? WithFixedOffset(Moment::FromMicros(now, zone)).zone : zone);
-               };
-             });
-    list.Add("at_timezone", FunctionList::Keep(fmt::format("({0}, interval day to second) -> {0}", type)), kSameInstant,
+    list.Add("$at_time_zone", FunctionList::Keep(fmt::format("({0}, varchar) -> {0}", type)), "", at_named);
+    list.Add("$at_time_zone", FunctionList::Keep(fmt::format("({0}, interval day to second) -> {0}", type)), "",
              [](Int128 value, int64_t offset) { return InZone(value, ZoneOfOffset(offset)); });
   }
   list.Add("with_timezone", "(timestamp(p), varchar) -> timestamp(p) with time zone",
@@ -158,7 +159,7 @@ void AddZoneFunctions(FunctionList& list) {
              return [zones = LastCompiled<TimeZone>(), in = MomentCodec(site.arguments[0])](
                         Int128 value, std::string_view name) mutable {
                const Moment local = in.Unpack(value);
-               return Moment::FromLocal(local.seconds, local.picos, zones.Of(name, ZoneArgument)).ToWide();
+               return AtLocal({local.seconds, 0, zones.Of(name, ZoneArgument)}, local.seconds, local.picos).ToWide();
              };
            });
   list.Add("current_timezone", "() -> varchar", "The session's time zone",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 
 #include "base/error.h"
@@ -15,6 +16,8 @@
 
 namespace varve::engine {
 namespace {
+
+constexpr int kNanosecondPrecision = 9;
 
 DatePattern Compile(std::string_view pattern, bool joda, const StatementContext& statement) {
   return joda ? DatePattern::Joda(pattern, CivilFromDays(statement.start_micros / kMicrosPerDay).year)
@@ -93,7 +96,9 @@ std::optional<int64_t> TakeIsoTime(TextCursor& cursor) {
     picos += *count * seconds * kPicosPerSecond;
     if (cursor.Take('.') || cursor.Take(',')) {
       const std::string_view fraction = cursor.Digits();
-      return fraction.empty() ? std::nullopt : std::optional(picos + (FractionToPicos(fraction) * seconds));
+      return fraction.empty() || fraction.size() > kNanosecondPrecision
+                 ? std::nullopt
+                 : std::optional(picos + (FractionToPicos(fraction) * seconds));
     }
     if (seconds == 1 || !cursor.Take(':')) {
       break;
@@ -102,24 +107,76 @@ std::optional<int64_t> TakeIsoTime(TextCursor& cursor) {
   return picos;
 }
 
-/// Cut to `precision` digits.
-Moment ParseIsoTimestamp(std::string_view text, int precision, TimeZone fallback) {
+[[noreturn]] void FailIsoTimestamp(std::string_view text) {
+  Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not an ISO 8601 timestamp, such as 2020-05-11T11:15:05Z", text);
+}
+
+/// Any form of the standard, cut to milliseconds.
+Moment ParseIsoTimestamp(std::string_view text, TimeZone fallback) {
   TextCursor cursor(text);
   const auto days = text.starts_with('T') ? 0 : TakeIsoDate(cursor);
   std::optional<int64_t> picos = 0;
   std::optional<TimeZone> zone = fallback;
   if (cursor.Take('T') || cursor.Take('t')) {
-    picos = TakeIsoTime(cursor);
+    picos = TextCursor(cursor).Digits().empty() ? 0 : TakeIsoTime(cursor);
     zone = cursor.AtEnd() ? zone : TakeOffset(cursor);
   }
   if (!days || !picos || !zone || !cursor.AtEnd()) {
-    Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not an ISO 8601 timestamp, such as 2020-05-11T11:15:05Z", text);
+    FailIsoTimestamp(text);
   }
-  const int64_t kept = *picos - (*picos % static_cast<int64_t>(kPowersOfTen[kMaxTimePrecision - precision]));
-  return InOwnZone({{(*days * kSecondsPerDay) + (kept / kPicosPerSecond), kept % kPicosPerSecond}}, *zone, text);
+  return InOwnZone({Moment::FromMillis((*days * kMillisPerDay) + (*picos / kPicosPerMilli))}, *zone, text);
+}
+
+/// Whether `text` has a digit wherever `shape` has a zero, and is otherwise the same as far as `shape` goes.
+bool StartsLike(std::string_view text, std::string_view shape) {
+  return std::ranges::equal(text.substr(0, shape.size()), shape, [](unsigned char c, char wanted) {
+    return (std::isdigit(c) != 0 ? '0' : std::toupper(c)) == wanted;
+  });
+}
+
+/// Only a calendar date and a time in full, perhaps with an offset and then a zone in brackets.
+Moment ParseFullIsoTimestamp(std::string_view text, TimeZone fallback) {
+  const size_t year_end = text.find('-', 1);
+  const bool is_signed = text.starts_with('+') || text.starts_with('-');
+  if (year_end == std::string_view::npos || (is_signed ? year_end < 5 : year_end != 4) ||
+      !StartsLike(text.substr(year_end), "-00-00T00:00") || text.contains(',')) {
+    FailIsoTimestamp(text);
+  }
+  TextCursor cursor(text);
+  const auto days = TakeIsoDate(cursor);
+  cursor.Next(1);
+  const bool has_seconds = StartsLike(cursor.rest(), "00:00:00");
+  TextCursor clock(cursor.Next(has_seconds ? cursor.rest().find_first_not_of("0123456789.", 8) : 5));
+  const auto picos = TakeIsoTime(clock);
+  if (!days || !picos || !clock.AtEnd()) {
+    FailIsoTimestamp(text);
+  }
+  const ParsedMoment parsed{{(*days * kSecondsPerDay) + (*picos / kPicosPerSecond), *picos % kPicosPerSecond}};
+  if (cursor.AtEnd()) {
+    return parsed.In(fallback);
+  }
+  const bool is_full = StartsLike(cursor.rest(), "Z") || StartsLike(cursor.rest().substr(1), "00:00");
+  const auto offset = is_full ? TakeOffset(cursor) : std::nullopt;
+  const std::string_view rest = cursor.rest();
+  const auto zone = rest.starts_with('[') && rest.ends_with(']') ? TimeZone::Find(rest.substr(1, rest.size() - 2))
+                                                                 : (rest.empty() ? offset : std::nullopt);
+  if (!offset || !zone) {
+    FailIsoTimestamp(text);
+  }
+  return {parsed.In(*offset).seconds, parsed.local.picos, *zone};
+}
+
+Kernel IsoKernel(Moment (*parse)(std::string_view, TimeZone)) {
+  return Kernel([parse](const CallSite& site) {
+    return [parse, zone = SessionZone(site.statement)](std::string_view text) { return parse(text, zone).ToWide(); };
+  });
 }
 
 std::string ToIso(Moment moment, const analyzer::Type& type) {
+  if (moment.zone.OffsetAt(moment.seconds) % 60 != 0) {
+    Fail(ErrorKind::kInvalidArguments, "ISO 8601 cannot write the offset that {} had then, which is not whole minutes",
+         moment.zone.name());
+  }
   std::string text;
   AppendDate(text, moment.LocalDays());
   text += 'T';
@@ -183,15 +240,10 @@ void AddIsoFunctions(FunctionList& list) {
              }
              return *days;
            });
-  const Kernel from_iso([](const CallSite& site) {
-    return [precision = site.result.precision, zone = SessionZone(site.statement)](std::string_view text) {
-      return ParseIsoTimestamp(text, precision, zone).ToWide();
-    };
-  });
   list.Add("from_iso8601_timestamp", "(varchar) -> timestamp(3) with time zone",
-           "Reads a timestamp of ISO 8601, to the millisecond", from_iso);
+           "Reads a timestamp of ISO 8601, to the millisecond", IsoKernel(ParseIsoTimestamp));
   list.Add("from_iso8601_timestamp_nanos", "(varchar) -> timestamp(9) with time zone",
-           "Reads a timestamp of ISO 8601, to the nanosecond", from_iso);
+           "Reads a timestamp of ISO 8601, to the nanosecond", IsoKernel(ParseFullIsoTimestamp));
 }
 
 }  // namespace

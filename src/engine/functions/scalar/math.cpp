@@ -19,6 +19,7 @@ namespace varve::engine {
 namespace {
 
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidFunctionArgument;
+constexpr int kShortDecimalDigits = 18;
 constexpr std::array kIntegers{"tinyint", "smallint", "integer", "bigint"};
 constexpr std::array kFloats{"real", "double"};
 
@@ -36,7 +37,7 @@ Term Unchanged(Invocation& call) { return call.Take(0); }
 double RoundTo(double value, int64_t places) {
   const double factor = std::pow(10.0, static_cast<double>(places));
   const double scaled = std::abs(value) * factor;
-  return std::isfinite(scaled) ? (value < 0 ? -1 : 1) * (std::round(scaled) / factor) : value;
+  return std::isfinite(scaled) ? (value < 0 ? -1 : 1) * (std::round(scaled) / factor) : value + 0.0;
 }
 
 /// Clears the last `count` digits, rounding the rest or not.
@@ -50,7 +51,13 @@ Int128 ClearDigits(Int128 value, int64_t count, bool rounding) {
 
 Kernel ClearDigitsKernel(bool rounding) {
   return Kernel([rounding](const CallSite& site) {
-    return [rounding, scale = site.result.scale](Int128 value, int64_t places) {
+    // Trino fails where the power of ten that it would round to overflows.
+    const int most = IsInteger(site.result) ? kShortDecimalDigits : kMaxDecimalPrecision;
+    const bool checked = rounding && (IsInteger(site.result) || site.result.precision > kShortDecimalDigits);
+    return [=, scale = site.result.scale](Int128 value, int64_t places) {
+      if (checked && scale - places > most) {
+        Fail(ErrorKind::kNumericValueOutOfRange, "Cannot round to {} places", places);
+      }
       return ClearDigits(value, scale - places, rounding);
     };
   });

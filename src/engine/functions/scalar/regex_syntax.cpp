@@ -5,6 +5,8 @@
 #include <bit>
 #include <cctype>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "base/number_text.h"
@@ -111,6 +113,10 @@ bool TakeCount(TextCursor& cursor) {
     cursor.Digits();
   }
   return cursor.Take('}');
+}
+
+bool StartsPosixClass(std::string_view text) {
+  return text.starts_with("[:") && text.substr(std::min(text.find_first_of(":]", 2), text.size())).starts_with(":]");
 }
 
 class Translator {
@@ -358,18 +364,11 @@ class Translator {
     if (Quoted()) {
       return std::nullopt;
     }
-    if (TextCursor ahead = in_; ahead.Take("[:")) {
-      const bool negated = ahead.Take('^');
-      const std::string_view name = ahead.Next(ahead.rest().find_first_of(":]"));
-      if (ahead.Take(":]")) {
-        const auto members = MembersOf(kPosixClasses, name);
-        Require(members.has_value(), fmt::format("there is no class [:{}:]", name));
-        in_ = ahead;
-        return ClassOf(*members, negated);
-      }
-    }
-    if (in_.Take('[')) {
-      return Class();
+    if (StartsPosixClass(in_.rest()) && in_.Take("[:")) {
+      const bool negated = in_.Take('^');
+      const auto members = MembersOf(kPosixClasses, TakeUntil(':'));
+      Require(members && in_.Take(']'), "a class such as [:alpha:] has an unknown name");
+      return ClassOf(*members, negated);
     }
     if (const bool negated = in_.Take("\\P"); negated || in_.Take("\\p")) {
       if (!in_.rest().starts_with('{')) {
@@ -386,22 +385,21 @@ class Translator {
 
   char32_t ClassCharacter() { return !Quoted() && in_.Take('\\') ? EscapedCharacter(true) : TakeCharacter(); }
 
-  /// A set, a character or a range of them.
-  std::string ClassMember() {
-    if (auto set = ClassSet()) {
-      return *std::move(set);
-    }
-    const char32_t low = ClassCharacter();
+  /// A set, a character or a range of them. In Trino a set before a `-` also starts a range, which runs from the
+  /// `latest` character before the set, or from zero. So `[\w-.]` matches a space.
+  std::string ClassMember(char32_t& latest) {
+    const auto set = ClassSet();
+    latest = set ? latest : ClassCharacter();
     if (Quoted() || in_.rest().starts_with("-]") || in_.rest().starts_with("-&&") || !in_.Take('-')) {
-      return Literal(low);
+      return set.value_or(Literal(latest));
     }
     if (in_.rest().starts_with('[')) {
       Refuse("A range that ends in a character class");
     }
     Require(!ClassSet(), "a range ends in a set of characters");
-    const char32_t high = ClassCharacter();
-    Require(low <= high, "a range runs backwards");
-    return Range(low, high);
+    const char32_t low = std::exchange(latest, ClassCharacter());
+    Require(low <= latest, "a range runs backwards. For a hyphen, write \\-");
+    return set.value_or("") + Range(low, latest);
   }
 
   /// After its opening bracket.
@@ -409,13 +407,16 @@ class Translator {
     Require(++depth_ <= kDeepestNesting, "it is nested too deeply");
     const bool negated = in_.Take('^');
     std::string intersected;
-    std::string members = in_.rest().starts_with(']') ? ClassMember() : "";
+    char32_t latest = 0;
+    std::string members = in_.rest().starts_with(']') ? ClassMember(latest) : "";
     while (Quoted() || !in_.Take(']')) {
       if (!quoted_ && in_.Take("&&")) {
         intersected += ClassOf(members.empty() ? kNothing : members, false) + "&&";
         members.clear();
+      } else if (!quoted_ && !StartsPosixClass(in_.rest()) && in_.Take('[')) {
+        members += Class();
       } else {
-        members += ClassMember();
+        members += ClassMember(latest);
       }
     }
     --depth_;

@@ -120,12 +120,19 @@ void AddTrim(FunctionList& list, std::string_view name, std::string_view descrip
   const Kernel white([=](std::string_view text) { return Strip(text, front, back, IsWhiteSpace); });
   list.Add(name, "(varchar(x)) -> varchar(x)", description, white.NeverFails());
   list.Add(name, "(char(x)) -> varchar(x)", description, white.NeverFails());
-  for (const bool is_char : {false, true}) {
-    list.Add(name, is_char ? "(char(x), varchar) -> varchar(x)" : "(varchar(x), varchar) -> varchar(x)", description,
-             [=](std::string_view text, std::string_view unwanted) {
-               text = Strip(text, front, back, [&](std::string_view c) { return unwanted.contains(c); });
-               return is_char ? WithoutTrailingSpaces(text) : text;
-             });
+  const Kernel given([=](const CallSite& site) {
+    const Type& set = site.arguments[1];
+    return [=, is_char = site.arguments[0].kind == TypeKind::kChar,
+            padded_length = set.kind == TypeKind::kChar ? set.precision : 0](std::string_view text,
+                                                                             std::string_view unwanted) {
+      const bool spaces = padded_length > 0 && CountCodePoints(unwanted) < padded_length;
+      text = Strip(text, front, back, [&](std::string_view c) { return unwanted.contains(c) || (spaces && c == " "); });
+      return is_char ? WithoutTrailingSpaces(text) : text;
+    };
+  });
+  for (const char* signature : {"(varchar(x), varchar) -> varchar(x)", "(char(x), varchar) -> varchar(x)",
+                                "(varchar(x), char(y)) -> varchar(x)", "(char(x), char(y)) -> varchar(x)"}) {
+    list.Add(name, signature, description, given.NeverFails());
   }
 }
 
@@ -286,8 +293,8 @@ void AddCuttingAndJoining(FunctionList& list) {
   for (const char* signature : {"(varchar(x), bigint) -> varchar(x)", "(varchar(x), bigint, bigint) -> varchar(x)",
                                 "(char(x), bigint) -> varchar(x)", "(char(x), bigint, bigint) -> varchar(x)",
                                 "(varbinary, bigint) -> varbinary", "(varbinary, bigint, bigint) -> varbinary"}) {
-    list.Add("substring substr", signature, "The part from a position, which counts from the end if negative",
-             LowerSubstring);
+    list.Add(std::string_view(signature).contains("varbinary") ? "substr" : "substring substr", signature,
+             "The part from a position, which counts from the end if negative", LowerSubstring);
   }
   list.Add("concat", "(varchar...) -> varchar", "Joins the texts", LowerConcat);
   list.Add("concat", "(varbinary...) -> varbinary", "Joins the bytes", LowerConcat);

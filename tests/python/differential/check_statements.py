@@ -5,6 +5,7 @@ import re
 import uuid
 from collections import Counter
 from contextlib import contextmanager
+from dataclasses import replace
 from random import Random
 
 from .check_expressions import Difference
@@ -65,7 +66,7 @@ def simpler(term):
     for index, child in enumerate(term.children):
         for smaller in simpler(child):
             children = (*term.children[:index], smaller, *term.children[index + 1 :])
-            yield type(term)(term.type, term.text, children)
+            yield replace(term, children=children)
 
 
 class Checker:

@@ -15,6 +15,12 @@ class Known(NamedTuple):
 
 KNOWN = [
     Known(
+        "Trino forgets the NULL in a list that has a column, if the value to find is constant",
+        sql=r"\(([^ ]*'|[-\d.e]+|true|false|\w+ '[^']*') (NOT )?IN \((?=.*CAST\(NULL)(?=.*\b(c\d+|t\d+\.\w+)\b)",
+        trino=r"^\[",
+        varve=r"^\[",
+    ),
+    Known(
         "Trino fails inside",
         trino=r"^(GENERIC_INTERNAL_ERROR|COMPILER_ERROR|SERIALIZATION_ERROR)",
         varve=r"^(?!GENERIC_INTERNAL_ERROR)",

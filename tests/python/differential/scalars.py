@@ -174,7 +174,7 @@ class Scalars:
             return term(type, self.random.choice(["rank", "dense_rank"]) + "() OVER ({})", order)
         call = self.aggregate(type, scope, window=True)
         if self.chance(0.3):
-            return Term(type, "{} OVER ({})", (term(Type("call"), "{}", *call.children), partition))
+            return term(type, "{} OVER ({})", *call.children, partition)
         distance = "2" if key.type in NUMBERS else "INTERVAL '1' DAY" if key.type in (DATE, MOMENT) else None
         frame = self.frame("RANGE", distance) if distance and self.chance(0.5) else self.frame("GROUPS", "1")
         return term(type, "{} OVER ({}" + self.random.choice(["", frame, frame]) + ")", *call.children, order)

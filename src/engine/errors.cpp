@@ -104,6 +104,9 @@ Error ToError(const duckdb::ErrorData& error) {
       if (message.starts_with("More than one row returned by a subquery")) {
         return {ErrorKind::kSubqueryMultipleRows, "Scalar sub-query has returned multiple rows"};
       }
+      if (message.contains("can't be cast to the destination type")) {
+        return {ErrorKind::kInvalidCastArgument, "Value is out of range for the type that it is cast to"};
+      }
       return {ErrorKind::kGenericUserError,
               message.contains(kCsvFileLabel) ? DescribeCsvFault(message) : WithoutAdvice(message)};
     case ExceptionType::MISSING_EXTENSION:

@@ -17,6 +17,10 @@ ENDLESS = (
     "SELECT a + b FROM UNNEST(sequence(1, 10000)) x (a), UNNEST(sequence(1, 10000)) y (b), UNNEST(sequence(1, 10000))"
 )
 SILENT = f"SELECT count(*) FROM ({ENDLESS}) t (n) WHERE n % 7 = 9"
+LAMBDAS = """
+    SELECT transform(sequence(n, 9000), x -> cardinality(filter(sequence(1, 9000), y ->
+        any_match(sequence(1, 9000), z -> x + y + z = 0))))
+    FROM (VALUES 1) t (n)"""
 
 
 def submit(server, sql, headers=None, **options):
@@ -106,7 +110,7 @@ def test_pages_come_in_order_and_the_latest_can_be_fetched_again(server):
     assert requests.get(first).status_code == 410
 
 
-@pytest.mark.parametrize("sql", [ENDLESS, SILENT, f"CREATE TABLE t AS SELECT * FROM ({SILENT}) s (n)"])
+@pytest.mark.parametrize("sql", [ENDLESS, SILENT, LAMBDAS, f"CREATE TABLE t AS SELECT * FROM ({SILENT}) s (n)"])
 def test_a_query_can_be_canceled(server, sql):
     uri = submit(server, sql).json()["nextUri"]
     assert running(server) == 1

@@ -23,7 +23,8 @@ struct Body {
 }  // namespace
 
 struct Closure::State {
-  State(duckdb::ClientContext& client, Body lambda) : body(std::move(lambda)), executor(client, *body.expression) {
+  State(duckdb::ClientContext& client, Body lambda)
+      : connection(Connection::State::Of(client)), body(std::move(lambda)), executor(client, *body.expression) {
     duckdb::vector<duckdb::LogicalType> types = body.parameters;
     types.insert(types.end(), body.captures.begin(), body.captures.end());
     input.Initialize(client, types);
@@ -31,6 +32,7 @@ struct Closure::State {
   }
 
   void Run(std::span<const Value> arguments, size_t calls, std::vector<Value>& results) {
+    connection.ThrowIfCanceled();  // Nested lambdas can take minutes over one vector.
     const size_t width = body.parameters.size();
     input.Reset();
     for (size_t i = 0; i < calls * width; ++i) {
@@ -48,6 +50,7 @@ struct Closure::State {
     }
   }
 
+  const Connection::State& connection;
   Body body;
   duckdb::ExpressionExecutor executor;
   duckdb::DataChunk input;

@@ -47,14 +47,23 @@ Term Folded(duckdb::ClientContext& client, const Type& type, Bound expression) {
   return {type, std::move(expression)};
 }
 
-Term Conjunction(ExpressionType kind, Terms terms) {
+/// The optimizer computes a constant condition itself, and fails the query if that fails, though no row may reach it.
+Term LeftToRows(Builder& builder, Term condition) {
+  if (!CanFail(condition) || !condition.expression()->IsFoldable()) {
+    return condition;
+  }
+  static const Kernel same([](bool value) { return value; });
+  return builder.Apply("", same.Volatile(), kBoolean, TermsOf(std::move(condition)));
+}
+
+Term Conjunction(Builder& builder, ExpressionType kind, Terms terms) {
   if (terms.size() == 1) {
     return std::move(terms[0]);
   }
   auto conjunction = std::make_unique<duckdb::BoundConjunctionExpression>(kind);
   auto& operands = conjunction->GetChildrenMutable();
   for (Term& term : terms) {
-    Bound operand = ToBound(std::move(term));
+    Bound operand = ToBound(LeftToRows(builder, std::move(term)));
     if (operand->GetExpressionType() == kind) {
       std::ranges::move(operand->Cast<duckdb::BoundConjunctionExpression>().GetChildrenMutable(),
                         std::back_inserter(operands));
@@ -162,6 +171,7 @@ Term Builder::If(Term condition, Term then, Term otherwise) {
   if (const Value* constant = condition.constant()) {
     return *constant == Value(true) ? std::move(then) : std::move(otherwise);
   }
+  condition = LeftToRows(*this, std::move(condition));
   const Type type = then.type();
   Bound rest = ToBound(std::move(otherwise));
   if (rest->GetExpressionClass() != ExpressionClass::BOUND_CASE) {
@@ -173,9 +183,9 @@ Term Builder::If(Term condition, Term then, Term otherwise) {
   return {type, std::move(rest)};
 }
 
-Term Builder::And(Terms terms) { return Conjunction(ExpressionType::CONJUNCTION_AND, std::move(terms)); }
+Term Builder::And(Terms terms) { return Conjunction(*this, ExpressionType::CONJUNCTION_AND, std::move(terms)); }
 
-Term Builder::Or(Terms terms) { return Conjunction(ExpressionType::CONJUNCTION_OR, std::move(terms)); }
+Term Builder::Or(Terms terms) { return Conjunction(*this, ExpressionType::CONJUNCTION_OR, std::move(terms)); }
 
 Term Builder::Not(Term term) {
   if (const Value* constant = term.constant()) {

@@ -79,6 +79,31 @@ KNOWN = [
         trino=r'"[/f][8/][Ag]A',
         varve=r'"[/f][8/][Ag]A',
     ),
+    Known("Trino forgets the NULL in a list that has a TRY", sql=r" IN \(.*TRY\(", trino=r"^\[", varve=r"^\[\[null"),
+    Known("Trino lets a small integer overflow, and then cannot read it", sql="^bitwise_", trino="^INVALID_LITERAL"),
+    Known(
+        "Trino skips a coercion that would overflow, where it can tell the answer without",
+        trino=r"^\[",
+        varve=r"Cannot cast .* to decimal\(38,",
+        sql=r"^(?!(TRY_)?CAST\(|$)",
+    ),
+    Known(
+        "Trino does not check an argument that it turns out not to need",
+        trino=r"^\[",
+        varve="Offset must be at least|two or more values|Not a valid Unicode code point",
+        sql=r"nth_value|^concat\(CAST\(NULL|^from_utf8",
+    ),
+    Known(
+        "Trino compares rows with NULL fields that Varve need not",
+        sql=r"^array_m(ax|in)\(",
+        trino="ROW comparison not supported",
+        varve=r"^\[\[null",
+    ),
+    Known("Both lose all precision at such extremes", sql=r"beta_cdf\(.*'(4.9e-324|1e-30|1e19|3e38|1e308|9.22|9007)"),
+    Known(
+        "Java 17 does not always give the shortest digits of a number",
+        sql=r"CAST\(REAL '2147483647.5' AS (decimal|varchar|json)",
+    ),
 ]
 
 

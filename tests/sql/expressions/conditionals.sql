@@ -92,3 +92,11 @@ SELECT
 FROM (VALUES 3, 4) t (a);
 --> NULL
 --> 4
+
+-- A constant condition that fails does so only if a row reaches it.
+SELECT CASE WHEN a = 1 THEN 1 WHEN 1 / 0 = 1 THEN 2 END, a = 1 OR 1 / 0 = 1, false AND 1 / 0 = 1 FROM (VALUES 1) t (a);
+--> 1 | true | false
+SELECT a FROM (VALUES 1) t (a) WHERE a = 1 OR 1 / 0 = 1;
+--> 1
+SELECT a FROM (VALUES 1, 2) t (a) WHERE a = 1 OR 1 / 0 = 1;
+--! DIVISION_BY_ZERO

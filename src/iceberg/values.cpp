@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/datetime.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/number_text.h"
@@ -90,18 +91,8 @@ std::optional<std::string> BytesAbove(std::string prefix) {
 }
 
 std::string Base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
-  for (size_t start = 0; start < bytes.size(); start += 3) {
-    const std::string_view group = bytes.substr(start, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < group.size(); ++i) {
-      bits |= uint32_t{static_cast<uint8_t>(group[i])} << (16 - 8 * i);
-    }
-    for (size_t i = 0; i < 4; ++i) {
-      text += i <= group.size() ? kDigits[(bits >> (18 - 6 * i)) & 0x3F] : '=';
-    }
-  }
+  Encoding::Base64().Encode(bytes, text);
   return text;
 }
 

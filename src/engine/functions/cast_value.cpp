@@ -18,8 +18,6 @@ namespace {
 using analyzer::Type;
 using enum analyzer::TypeKind;
 
-constexpr int kShortDecimalDigits = 18;
-
 [[noreturn]] void FailCast(std::string_view shown, const Type& to, ErrorKind kind = ErrorKind::kInvalidCastArgument) {
   constexpr int kLongestShown = 200;
   Fail(kind, "Cannot cast '{}' to {}", FirstCodePoints(shown, kLongestShown), to.ToString());
@@ -209,8 +207,8 @@ Moment CastMoment(Moment moment, const Type& from, const Type& to, const CastCon
     return {moment.LocalSeconds(), moment.picos};
   }
   if (!IsZoned(from)) {
-    moment = Moment::FromLocal(moment.seconds, moment.picos,
-                               (IsTime(from) ? WithFixedOffset(context.now) : context.now).zone);
+    moment =
+        Moment::FromLocal(moment.seconds, moment.picos, (IsTime(to) ? WithFixedOffset(context.now) : context.now).zone);
   }
   return IsTime(to) ? Moment::FromLocal(moment.LocalSeconds(), moment.picos, WithFixedOffset(moment).zone) : moment;
 }

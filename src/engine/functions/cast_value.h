@@ -14,6 +14,9 @@
 
 namespace varve::engine {
 
+/// Trino holds a decimal of at most so many digits in 64 bits, and computes with those differently.
+inline constexpr int kShortDecimalDigits = 18;
+
 inline bool IsInteger(const analyzer::Type& type) {
   return type.kind >= analyzer::TypeKind::kTinyint && type.kind <= analyzer::TypeKind::kBigint;
 }

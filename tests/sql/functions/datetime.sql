@@ -60,3 +60,16 @@ SELECT current_timezone(), from_unixtime(0), to_unixtime(DATE '1970-01-01'), par
 --> America/New_York | 1969-12-31 19:00:00.000 America/New_York | 18000.0 | 2024-01-01 00:00:00.000 America/New_York
 SELECT CAST(TIMESTAMP '2024-07-01 12:00:00' AS timestamp(0) with time zone) AT TIME ZONE 'UTC';
 --> 2024-07-01 16:00:00 UTC
+
+-- A column holds instants in UTC, whatever the zone of the session or of the value that was stored.
+CREATE TABLE events (at timestamp(6) with time zone, zone varchar);
+INSERT INTO events VALUES (TIMESTAMP '2024-03-31 22:30:00.5 America/New_York', 'Asia/Tokyo');
+SELECT day(at), date(at), date_trunc('month', at), at + INTERVAL '1' MONTH, CAST(at AS timestamp(0)) FROM events;
+--> 1 | 2024-04-01 | 2024-04-01 00:00:00.000000 UTC | 2024-05-01 02:30:00.500000 UTC | 2024-04-01 02:30:01
+SELECT at_timezone(at, zone), at AT TIME ZONE INTERVAL '-3' HOUR, format_datetime(at, 'HH ZZZ'), to_iso8601(at) FROM events;
+--> 2024-04-01 11:30:00.500000 Asia/Tokyo | 2024-03-31 23:30:00.500000 -03:00 | 02 UTC | 2024-04-01T02:30:00.500000Z
+
+-- A time gets the offset that the session has now, whatever day it came from.
+SELECT count(DISTINCT timezone_hour(CAST(ts AS time with time zone)))
+FROM (VALUES TIMESTAMP '2024-01-01 12:00:00', TIMESTAMP '2024-07-01 12:00:00') t(ts);
+--> 1

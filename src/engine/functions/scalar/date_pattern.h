@@ -11,6 +11,9 @@
 
 namespace varve::engine {
 
+/// The finest that Java's times are.
+inline constexpr int kNanosecondPrecision = 9;
+
 /// A layout for writing and reading timestamps to the millisecond, in either of Trino's two families of patterns.
 class DatePattern {
  public:

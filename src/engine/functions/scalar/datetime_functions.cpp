@@ -147,12 +147,14 @@ void AddZoneFunctions(FunctionList& list) {
       return InZone(value, is_time ? WithFixedOffset(Moment::FromMicros(now, zone)).zone : zone);
     };
   });
-  list.Add("at_timezone", "(timestamp(p) with time zone, varchar) -> timestamp(p) with time zone",
-           "The same instant in another time zone", at_named);
-  for (const char* type : kZonedTypes) {
-    list.Add("$at_time_zone", FunctionList::Keep(fmt::format("({0}, varchar) -> {0}", type)), "", at_named);
-    list.Add("$at_time_zone", FunctionList::Keep(fmt::format("({0}, interval day to second) -> {0}", type)), "",
-             [](Int128 value, int64_t offset) { return InZone(value, ZoneOfOffset(offset)); });
+  const Kernel at_offset([](Int128 value, int64_t offset) { return InZone(value, ZoneOfOffset(offset)); });
+  // The operator AT TIME ZONE also takes times.
+  for (const auto& [name, type] : {std::pair("at_timezone", kZonedTypes[1]), std::pair("$at_time_zone", kZonedTypes[0]),
+                                   std::pair("$at_time_zone", kZonedTypes[1])}) {
+    constexpr std::string_view kSameInstant = "The same instant in another time zone";
+    list.Add(name, FunctionList::Keep(fmt::format("({0}, varchar) -> {0}", type)), kSameInstant, at_named);
+    list.Add(name, FunctionList::Keep(fmt::format("({0}, interval day to second) -> {0}", type)), kSameInstant,
+             at_offset);
   }
   list.Add("with_timezone", "(timestamp(p), varchar) -> timestamp(p) with time zone",
            "The instant at which clocks in a time zone show the timestamp", [](const CallSite& site) {

@@ -17,8 +17,6 @@
 namespace varve::engine {
 namespace {
 
-constexpr int kNanosecondPrecision = 9;
-
 DatePattern Compile(std::string_view pattern, bool joda, const StatementContext& statement) {
   return joda ? DatePattern::Joda(pattern, CivilFromDays(statement.start_micros / kMicrosPerDay).year)
               : DatePattern::MySql(pattern);

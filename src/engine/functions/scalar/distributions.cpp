@@ -90,7 +90,7 @@ double BetaCdf(double a, double b, double value) {
 
 double InverseBetaCdf(double a, double b, double chance) {
   RequireBeta(a, b, chance);
-  return chance == 1 ? 1 : LeastThat(1, [&](double x) { return BetaCdf(a, b, x) >= chance; });
+  return chance == 0 || chance == 1 ? chance : LeastThat(1, [&](double x) { return BetaCdf(a, b, x) >= chance; });
 }
 
 void Add(FunctionList& list, std::string_view name, std::string_view description,

@@ -16,7 +16,6 @@ namespace {
 using analyzer::Type;
 using enum analyzer::TypeKind;
 
-constexpr int kNanosecondPrecision = 9;
 constexpr std::string_view kOfDates = "BbhAaCYyjmdeDF";
 constexpr std::string_view kOfClocks = "HIklMSLNpRTr";
 

@@ -19,7 +19,6 @@ namespace varve::engine {
 namespace {
 
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidFunctionArgument;
-constexpr int kShortDecimalDigits = 18;
 constexpr std::array kIntegers{"tinyint", "smallint", "integer", "bigint"};
 constexpr std::array kFloats{"real", "double"};
 

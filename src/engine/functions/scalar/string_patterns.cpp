@@ -1,5 +1,6 @@
 // LIKE, and splitting text at delimiters.
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -48,6 +49,9 @@ bool MatchesLike(std::string_view text, std::string_view pattern) {
   while (!text.empty()) {
     if (pattern.starts_with(kAnyRun)) {
       pattern.remove_prefix(1);
+      if (pattern.empty()) {
+        return true;
+      }
       after_run = pattern;
       run_end = text;
     } else if (pattern.starts_with(kAnyCharacter)) {
@@ -58,6 +62,9 @@ bool MatchesLike(std::string_view text, std::string_view pattern) {
       text.remove_prefix(1);
     } else if (after_run) {
       TakeCodePoint(run_end);
+      if (!after_run->starts_with(kAnyCharacter)) {
+        run_end.remove_prefix(std::min(run_end.find(after_run->front()), run_end.size()));
+      }
       text = run_end;
       pattern = *after_run;
     } else {

@@ -153,6 +153,18 @@ std::string Replace(std::string_view text, std::string_view search, std::string_
   return result.append(text);
 }
 
+Term LowerReplace(Invocation& call) {
+  call.arguments.resize(3, {Type::Varchar(), Value(std::string())});
+  // DuckDB's function finds nothing for an empty text, which Trino finds between all characters.
+  if (const auto* search = std::get_if<std::string>(call.arguments[1].constant());
+      search != nullptr && !search->empty()) {
+    return call.Builtin("replace", call.result, std::move(call.arguments));
+  }
+  return call.Run(Kernel([](std::string_view text, std::string_view search, std::string_view with) {
+    return Replace(text, search, with);
+  }));
+}
+
 std::string Translate(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   while (!text.empty()) {
@@ -260,7 +272,7 @@ std::string Soundex(std::string_view text) {
   constexpr std::string_view kCodes = "01230120022455012623010202";
   std::string result;
   char last = 0;
-  for (const char32_t c : ToCodePoints(ToUpper(text))) {
+  for (const char32_t c : ToCodePoints(Replace(ToUpper(text), "ß", "SS"))) {
     if (c > 0x7F && result.size() < 4 && utf8proc_category(static_cast<int32_t>(c)) <= UTF8PROC_CATEGORY_LO) {
       Fail(kInvalid, "soundex takes only English letters, which '{}' does not keep to", text);
     }
@@ -326,13 +338,9 @@ void AddChanging(FunctionList& list) {
     list.Add("upper", signature, "In upper case",
              Kernel([](std::string_view text) { return ToUpper(text); }).NeverFails());
   }
-  list.Add("replace", "(varchar(x), varchar) -> varchar(x)", "Removes every occurrence of a text",
-           [](std::string_view text, std::string_view search) { return Replace(text, search, ""); });
+  list.Add("replace", "(varchar(x), varchar) -> varchar(x)", "Removes every occurrence of a text", LowerReplace);
   list.Add("replace", "(varchar(x), varchar, varchar(y)) -> varchar(min(2147483647, x + y * (x + 1)))",
-           "Replaces every occurrence of a text",
-           [](std::string_view text, std::string_view search, std::string_view with) {
-             return Replace(text, search, with);
-           });
+           "Replaces every occurrence of a text", LowerReplace);
   list.Add("translate", "(varchar, varchar, varchar) -> varchar",
            "Replaces each character of the second text with its counterpart in the third",
            [](std::string_view text, std::string_view from, std::string_view to) { return Translate(text, from, to); });

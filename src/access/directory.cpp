@@ -4,6 +4,7 @@
 #include <array>
 
 #include "access/password.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -11,7 +12,8 @@ namespace varve::access {
 namespace {
 
 constexpr std::array kTables = {
-    "CREATE TABLE IF NOT EXISTS varve_principals (name TEXT PRIMARY KEY, kind TEXT NOT NULL, password_hash TEXT)",
+    "CREATE TABLE IF NOT EXISTS varve_principals (name TEXT PRIMARY KEY, kind TEXT NOT NULL, password_hash TEXT,"
+    " created_ms INTEGER NOT NULL)",
     "CREATE TABLE IF NOT EXISTS varve_roles_held (holder TEXT, role TEXT, PRIMARY KEY (holder, role))",
     "CREATE TABLE IF NOT EXISTS varve_grants (object TEXT, grantee TEXT, privilege TEXT, branch TEXT,"
     " grantable INTEGER NOT NULL, PRIMARY KEY (object, grantee, privilege, branch))"};
@@ -67,6 +69,11 @@ bool Directory::IsUser(const std::string& name) const {
   return !database_->Query("SELECT 1 FROM varve_principals WHERE name = ? AND kind = 'user'", {name}).empty();
 }
 
+int64_t Directory::CreatedAt(const std::string& name) const {
+  const auto rows = database_->Query("SELECT created_ms FROM varve_principals WHERE name = ?", {name});
+  return rows.empty() ? 0 : rows[0][0].integer();
+}
+
 std::optional<PrincipalKind> Directory::KindOf(const std::string& name) const {
   if (IsUser(name)) {
     return PrincipalKind::kUser;
@@ -108,7 +115,7 @@ void Directory::Create(PrincipalKind kind, const std::string& name, const std::o
       Fail(taken == PrincipalKind::kRole ? ErrorKind::kRoleAlreadyExists : ErrorKind::kAlreadyExists,
            "There is already a {} '{}'", Word(*taken), name);
     }
-    database_->Execute("INSERT INTO varve_principals VALUES (?, ?, ?)", {name, Word(kind), hash});
+    database_->Execute("INSERT INTO varve_principals VALUES (?, ?, ?, ?)", {name, Word(kind), hash, NowMillis()});
   });
 }
 
@@ -150,7 +157,10 @@ void Directory::GrantRole(const std::string& role, const std::string& grantee) {
     if (role == grantee && IsUser(grantee)) {
       return;
     }
-    if (WithRoles(role).contains(grantee) || grantee == kPublic) {
+    if (grantee == kPublic) {
+      Fail(ErrorKind::kNotSupported, "A role cannot be granted to public; grant its privileges instead");
+    }
+    if (WithRoles(role).contains(grantee)) {
       Fail(ErrorKind::kInvalidArguments, "Cannot grant {} to {}, which would then hold itself", role, grantee);
     }
     database_->Execute("INSERT OR IGNORE INTO varve_roles_held VALUES (?, ?)", {grantee, role});
@@ -188,6 +198,14 @@ void Directory::Add(const Object& object, const Grant& grant) {
 
 void Directory::Revoke(const Object& object, const Grant& grant) {
   Require(std::nullopt, grant.grantee);
+  const auto covers = [&](const Grant& held) {
+    return held.grantee == grant.grantee && held.privilege == grant.privilege && held.branch.empty() &&
+           (held.grantable || !grant.grantable);
+  };
+  if (!grant.branch.empty() && std::ranges::any_of(GrantsOn(object), covers)) {
+    Fail(ErrorKind::kInvalidPrivilege, "{} has {} on all of {}. Revoke that, and grant it on the branches to keep",
+         grant.grantee, NameOf(grant.privilege), object.ToString());
+  }
   database_->Execute(
       fmt::format("{} WHERE object = ? AND grantee = ? AND privilege = ? AND ? IN ('', branch)",
                   grant.grantable ? "UPDATE varve_grants SET grantable = 0" : "DELETE FROM varve_grants"),

@@ -24,6 +24,8 @@ class Directory {
 
   std::optional<PrincipalKind> KindOf(const std::string& name) const;
   bool IsUser(const std::string& name) const;
+  /// In milliseconds since the epoch; zero if there is no such user or role.
+  int64_t CreatedAt(const std::string& name) const;
   /// Sorted, with the built-in roles.
   std::vector<std::string> List(PrincipalKind kind) const;
 
@@ -43,6 +45,7 @@ class Directory {
 
   void Add(const Object& object, const Grant& grant);
   /// Revoking from the whole table takes the grants on its branches too. With `grant.grantable`, only that is revoked.
+  /// Fails for a branch if the grantee would keep the privilege through a grant on the whole table.
   void Revoke(const Object& object, const Grant& grant);
   std::vector<Grant> GrantsOn(const Object& object) const;
   void RevokeAll(const Object& object);

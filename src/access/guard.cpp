@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::array kWrites = {Privilege::kInsert, Privilege::kUpdate, Privilege::kDelete};
 
+Guard WithAllRoles(Directory& directory, const std::string& user) { return {directory, {user, user == kAdmin}}; }
+
 }  // namespace
 
 Guard::Guard(Directory& directory, const Identity& identity, std::string_view role)
@@ -98,9 +100,10 @@ void Guard::RequireWrite(const Object& table, std::string_view ref) const {
   for (const Privilege privilege : kWrites) {
     Require(privilege, table, ref);
   }
-  // Whoever may read one ref and choose its files may read all of the table.
-  if (Has(Privilege::kSelect, table, ref)) {
-    Require(Privilege::kSelect, table);
+  // Whoever may choose a ref's files, and read it under any of their roles, could read all of the table through it.
+  const Guard all_roles = WithAllRoles(directory_, user_);
+  if (!is_admin() && all_roles.Has(Privilege::kSelect, table, ref)) {
+    all_roles.Require(Privilege::kSelect, table);
   }
 }
 
@@ -126,7 +129,7 @@ void Guard::TakeOwnership(const Object& object) const { directory_.SetOwner(obje
 
 bool Guard::ViewLends(const Object& view, const Object& table, std::string_view branch) const {
   const std::optional<std::string> definer = directory_.OwnerOf(view);
-  return definer && Guard(directory_, {*definer, definer == kAdmin}).Holds(Privilege::kSelect, table, branch, true);
+  return definer && WithAllRoles(directory_, *definer).Holds(Privilege::kSelect, table, branch, true);
 }
 
 }  // namespace varve::access

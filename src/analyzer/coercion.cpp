@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/literals.h"
+#include "analyzer/parameter_types.h"
 #include "analyzer/plan_walk.h"
 #include "analyzer/type_rules.h"
 #include "base/number_text.h"
@@ -94,6 +95,7 @@ ExpressionPtr Coerce(const ExpressionPtr& expression, const Type& type, Cast::Mo
     return expression;
   }
   if (const Value* literal = LiteralValue(*expression)) {
+    ParameterTypes::Note(expression, type);
     if (std::optional<Value> value = FoldCast(*literal, expression->type, type)) {
       return MakeLiteral(type, std::move(*value));
     }

@@ -9,6 +9,7 @@
 #include "analyzer/json_calls.h"
 #include "analyzer/literals.h"
 #include "analyzer/overloads.h"
+#include "analyzer/parameter_types.h"
 #include "analyzer/plan_walk.h"
 #include "analyzer/subqueries.h"
 #include "analyzer/type_rules.h"
@@ -34,7 +35,7 @@ class NodeAnalyzer {
     const std::span<const sql::ExpressionPtr> parameters = context_.environment().parameters();
     return std::cmp_less(node.index, parameters.size())
                ? AnalyzeConstant(*parameters[node.index], context_, "A parameter")
-               : MakeNull();
+               : ParameterTypes::Placeholder(node.index);
   }
 
   ExpressionPtr operator()(const sql::ColumnReference& node) const {

@@ -11,6 +11,7 @@
 #include "analyzer/expressions.h"
 #include "analyzer/grouping.h"
 #include "analyzer/overloads.h"
+#include "analyzer/parameter_types.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/plan_walk.h"
 #include "analyzer/type_rules.h"
@@ -43,8 +44,11 @@ std::string NameOfItem(const sql::SelectItem& item) {
 /// The count of a LIMIT or OFFSET, if there is one and it is known.
 std::optional<int64_t> RowCount(const sql::ExpressionPtr& syntax, std::string_view clause, Context& context) {
   const auto* parameter = syntax ? std::get_if<sql::Parameter>(&syntax->node) : nullptr;
-  if (!syntax ||
-      (parameter != nullptr && std::cmp_greater_equal(parameter->index, context.environment().parameters().size()))) {
+  if (!syntax) {
+    return std::nullopt;
+  }
+  if (parameter != nullptr && std::cmp_greater_equal(parameter->index, context.environment().parameters().size())) {
+    ParameterTypes::Note(ParameterTypes::Placeholder(parameter->index), {TypeKind::kBigint});
     return std::nullopt;
   }
   const ExpressionPtr count = AnalyzeConstant(*syntax, context, clause);

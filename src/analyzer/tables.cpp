@@ -124,6 +124,31 @@ bool InvalidatesView(ErrorKind kind) {
   return InfoOf(kind).fault == Fault::kUser && std::ranges::count(kPassedOn, kind) == 0;
 }
 
+/// Whether it may leave out rows of what it reads.
+bool HidesRows(const Relation& relation) {
+  return std::visit(
+      []<typename Node>(const Node& node) {
+        if constexpr (std::is_same_v<Node, Filter> || std::is_same_v<Node, Limit>) {
+          return true;
+        } else if constexpr (requires { node.input; }) {
+          return HidesRows(*node.input);
+        } else {
+          return !std::is_same_v<Node, TableScan>;
+        }
+      },
+      relation.node);
+}
+
+/// Keeps a reader's conditions from being moved into a view, where their errors could quote the rows that it hides.
+/// No condition can be moved past a limit.
+Query Sealed(Query query) {
+  constexpr int64_t kNeverReached = int64_t{1} << 60;
+  if (HidesRows(*query.relation)) {
+    query.relation = MakeRelation(query.relation->columns, Limit{query.relation, kNeverReached});
+  }
+  return query;
+}
+
 Query ExpandView(const ViewDefinition& view, const std::string& name, Position position, Context& context) {
   const Namespace& outer = context.names();
   if (std::ranges::count(outer.views, name) != 0) {
@@ -135,7 +160,7 @@ Query ExpandView(const ViewDefinition& view, const std::string& name, Position p
     std::swap(context.names(), inner);
     const Query query = Analyze(*sql::ParseQuery(view.sql), context, nullptr);
     std::swap(context.names(), inner);
-    return ConformToView(query, view, name, context);
+    return ConformToView(view.owner ? Sealed(query) : query, view, name, context);
   } catch (const Error& error) {
     // The error's own position is in the view's text, not the statement's.
     if (InvalidatesView(error.kind())) {

@@ -26,6 +26,7 @@ namespace {
 // A kept-alive connection holds a thread, so the pool bounds the number of connected clients.
 constexpr size_t kIdleThreads = 4;
 constexpr size_t kMaxConnections = 1024;
+constexpr size_t kUnscreenedBytes = 64 << 10;
 constexpr std::chrono::seconds kKeepAlive{30};
 constexpr std::chrono::seconds kSlowPeerTimeout{60};
 
@@ -135,7 +136,8 @@ struct HttpListener::State {
   std::jthread acceptor;
 };
 
-HttpListener::HttpListener(const HttpOptions& options, Handler handler) : state_(std::make_unique<State>()) {
+HttpListener::HttpListener(const HttpOptions& options, Handler handler, Screen screen)
+    : state_(std::make_unique<State>()) {
   state_->server = MakeServer(options);
   httplib::Server& server = *state_->server;
   server.new_task_queue = [] { return new httplib::ThreadPool(kIdleThreads, kMaxConnections); };
@@ -155,15 +157,21 @@ HttpListener::HttpListener(const HttpOptions& options, Handler handler) : state_
     Send(handler(Convert(request, "", tls)), response);
   };
   // The body is read here because the library refuses a long one that is labelled as a form, as curl labels SQL.
-  const auto with_body = [handler = std::move(handler), tls, limit = options.max_body_bytes](
-                             const httplib::Request& request, httplib::Response& response,
-                             const httplib::ContentReader& read) {
+  const auto with_body = [handler = std::move(handler), screen = std::move(screen), tls,
+                          limit = options.max_body_bytes](const httplib::Request& request, httplib::Response& response,
+                                                          const httplib::ContentReader& read) {
     std::string body;
+    size_t length = 0;
+    bool wanted = true;
     const bool whole = !request.is_multipart_form_data() && read([&](const char* data, size_t size) {
-      body.append(data, size);
-      return body.size() <= limit;
+      if (length <= kUnscreenedBytes && length + size > kUnscreenedBytes) {
+        wanted = screen(Convert(request, "", tls));
+      }
+      length += size;
+      body.append(data, wanted ? size : 0);
+      return length <= limit;
     });
-    Send(whole ? handler(Convert(request, body, tls))
+    Send(whole ? handler(Convert(request, wanted ? std::string_view(body) : "", tls))
                : HttpResponse::Text(413, fmt::format("A request's body must be one part of at most {} bytes", limit)),
          response);
   };

@@ -65,8 +65,11 @@ struct HttpOptions {
 class HttpListener {
  public:
   using Handler = std::function<HttpResponse(const HttpRequest&)>;
+  using Screen = std::function<bool(const HttpRequest&)>;
 
-  HttpListener(const HttpOptions& options, Handler handler);
+  /// A long body is kept only if `screen` accepts the request without it, so that strangers cannot fill the memory.
+  /// Otherwise the handler gets the request with no body.
+  HttpListener(const HttpOptions& options, Handler handler, Screen screen);
   /// Stops accepting, and waits for the requests that are being handled.
   ~HttpListener();
 

@@ -46,6 +46,8 @@ class RunningQuery {
   /// Makes the statement end with `reason`, unless it has ended or is committing, and waits for its end.
   void Cancel(const Error& reason);
 
+  bool ended() const { return ended_; }
+
  private:
   void Run(const std::string& sql, std::string id);
   void Stream(engine::RowStream& rows, QueryPage& page);
@@ -57,7 +59,7 @@ class RunningQuery {
   std::condition_variable changed_;
   std::deque<QueryPage> pages_;
   std::optional<Error> canceled_;
-  bool ended_ = false;
+  std::atomic<bool> ended_ = false;
   std::jthread thread_;
 };
 

@@ -37,7 +37,9 @@ Server::Server(Warehouse& warehouse, ServerOptions options)
       gate_(warehouse.state().directory(), options_.http),
       statements_(warehouse, options_.queries, metrics_),
       rest_catalog_(warehouse),
-      listener_(options_.http, [this](const HttpRequest& request) { return Handle(request); }) {}
+      listener_(
+          options_.http, [this](const HttpRequest& request) { return Handle(request); },
+          [this](const HttpRequest& request) { return gate_.Admit(request).has_value(); }) {}
 
 Server::~Server() { statements_.Close(); }
 
@@ -72,6 +74,9 @@ HttpResponse Server::Route(const HttpRequest& request, const access::Identity& c
   }
   if (request.Is("GET", {"v1", "statement", "*", "*"})) {
     return statements_.Fetch(request, caller, request.path[2], request.path[3]);
+  }
+  if (request.Is("HEAD", {"v1", "statement", "*", "*"})) {
+    return statements_.KeepAlive(caller, request.path[2]);
   }
   if (request.Is("DELETE", {"v1", "statement", "*", "*"}) || request.Is("DELETE", {"v1", "query", "*"})) {
     return statements_.Cancel(caller, request.path[2]);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time_zone.h"
 #include "session/open_transaction.h"
 
 namespace varve::server {
@@ -83,10 +84,12 @@ SessionOptions ReadSession(const HttpRequest& request) {
   }
   session.properties = ReadPairs(request, "Session");
   const auto zone = session.properties.extract(kTimeZoneProperty);
-  session.time_zone = zone ? zone.mapped() : NonEmptyHeader(request, "Time-Zone").value_or(session.time_zone);
+  session.local_time_zone = TimeZone::Named(NonEmptyHeader(request, "Time-Zone").value_or(session.time_zone)).name();
+  session.time_zone = zone ? TimeZone::Named(zone.mapped()).name() : *session.local_time_zone;
   session.prepared_statements = ReadPairs(request, "Prepared-Statement");
-  if (const auto role = ReadPairs(request, "Role").extract(kRoleScope)) {
-    session.role = role.mapped();
+  // A role that a client sets for a catalog narrows the session all the same.
+  if (const Pairs roles = ReadPairs(request, "Role"); !roles.empty()) {
+    session.role = roles.contains(kRoleScope) ? roles.at(kRoleScope) : roles.begin()->second;
   }
   session.results_in_milliseconds =
       !NonEmptyHeader(request, "Client-Capabilities").value_or("").contains("PARAMETRIC_DATETIME");
@@ -101,7 +104,9 @@ std::multimap<std::string, std::string> SessionChanges(const std::string& prefix
     headers.emplace(prefix + "Set-Catalog", *after.catalog);
     headers.emplace(prefix + "Set-Schema", *after.schema);
   }
-  if (after.time_zone != before.time_zone) {
+  if (after.time_zone != before.time_zone && after.time_zone == before.local_time_zone) {
+    headers.emplace(prefix + "Clear-Session", kTimeZoneProperty);
+  } else if (after.time_zone != before.time_zone) {
     headers.emplace(prefix + "Set-Session", WritePair(kTimeZoneProperty, after.time_zone));
   }
   if (after.role != before.role) {

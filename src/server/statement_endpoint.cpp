@@ -18,6 +18,8 @@ constexpr std::chrono::milliseconds kLongPoll{1000};
 constexpr std::chrono::milliseconds kFirstPoll{100};
 // How long the last page stays, in case its response was lost.
 constexpr std::chrono::seconds kLastPageKept{5};
+// A statement that has ended holds its unread pages, but no longer counts as running.
+constexpr size_t kUnreadPerRunning = 10;
 
 /// Trino never puts rows in its first response, and some clients would drop them. These are known to read them, and
 /// save a round trip.
@@ -144,6 +146,17 @@ HttpResponse StatementEndpoint::Advance(Entry& entry, const HttpRequest& request
   return entry.latest;
 }
 
+HttpResponse StatementEndpoint::KeepAlive(const access::Identity& caller, const std::string& id) {
+  const std::shared_ptr<Entry> entry = Find(caller, id);
+  if (!entry) {
+    return NoSuchQuery();
+  }
+  if (entry->query.load()) {
+    entry->expires = Clock::now() + kLongPoll + limits_.client_timeout;
+  }
+  return {};
+}
+
 HttpResponse StatementEndpoint::Cancel(const access::Identity& caller, const std::string& id) {
   const std::shared_ptr<Entry> entry = Find(caller, id);
   if (!entry) {
@@ -170,21 +183,36 @@ void StatementEndpoint::Close() {
   }
 }
 
+std::vector<std::shared_ptr<StatementEndpoint::Entry>> StatementEndpoint::TakeExpired() {
+  const Clock::time_point now = Clock::now();
+  std::vector<std::shared_ptr<Entry>> expired;
+  std::multimap<Clock::time_point, std::shared_ptr<Entry>> unread;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, entry] : entries_) {
+    if (const Clock::time_point expires = entry->expires; expires < now) {
+      expired.push_back(entry);
+    } else if (const std::shared_ptr<RunningQuery> query = entry->query.load(); query && query->ended()) {
+      unread.emplace(expires, entry);
+    }
+  }
+  while (unread.size() > kUnreadPerRunning * limits_.max_running) {
+    expired.push_back(unread.extract(unread.begin()).mapped());
+  }
+  for (const std::shared_ptr<Entry>& entry : expired) {
+    entries_.erase(entry->id);
+  }
+  return expired;
+}
+
 void StatementEndpoint::ExpireUntilStopped(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
   std::condition_variable_any never;
   while (!stop.stop_requested()) {
-    transactions_.Expire();
-    // Dropping an entry cancels its statement and waits for it, which must happen after the lock is released.
-    std::vector<std::shared_ptr<Entry>> expired;
-    std::unique_lock lock(mutex_);
     never.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
-    std::erase_if(entries_, [&, now = Clock::now()](const auto& item) {
-      const bool over = item.second->expires.load() < now;
-      if (over) {
-        expired.push_back(item.second);
-      }
-      return over;
-    });
+    // Dropping an entry cancels its statement and waits for it, which is why that happens outside the lock.
+    TakeExpired();
+    transactions_.Expire();
   }
 }
 

@@ -33,6 +33,8 @@ class StatementEndpoint {
   /// The page with this number. The latest page may be fetched again, as a client does after a lost response.
   HttpResponse Fetch(const HttpRequest& request, const access::Identity& caller, const std::string& id,
                      const std::string& page);
+  /// Puts off the statement's expiry, for a client that is slow to read it.
+  HttpResponse KeepAlive(const access::Identity& caller, const std::string& id);
   HttpResponse Cancel(const access::Identity& caller, const std::string& id);
 
   /// Cancels every statement, and refuses new ones.
@@ -46,6 +48,7 @@ class StatementEndpoint {
   void Start(const std::shared_ptr<Entry>& entry, const HttpRequest& request);
   std::shared_ptr<Entry> Find(const access::Identity& caller, const std::string& id);
   HttpResponse Advance(Entry& entry, const HttpRequest& request, bool with_page);
+  std::vector<std::shared_ptr<Entry>> TakeExpired();
   void ExpireUntilStopped(const std::stop_token& stop);
 
   Warehouse& warehouse_;

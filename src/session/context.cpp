@@ -1,5 +1,7 @@
 #include "session/context.h"
 
+#include <algorithm>
+
 #include "analyzer/analyzer.h"
 #include "base/clock.h"
 #include "base/error.h"
@@ -172,7 +174,8 @@ table::TableVersion Context::OpenBranch(const sql::TableReference& reference, In
     }
     const SchemaName schema = Admit(request.catalog, request.schema, intent);
     const table::Table table = Load({schema.catalog, {schema.name, spelling.table}});
-    if (intent == Intent::kRead) {
+    // The error for a missing branch names others, and would come before the caller's own check.
+    if (intent == Intent::kRead || (intent == Intent::kName && CountSelectors(spelling, request) > 0)) {
       guard_.Require(Privilege::kSelect, AccessObject(table));
     } else if (intent == Intent::kRollBack) {
       guard_.RequireMove(AccessObject(table), iceberg::kMainBranch);
@@ -206,8 +209,9 @@ void Context::Authorize(const access::Object& object, const TableRequest& reques
       guard_.Require(privilege, object, branch);
     }
   }
+  const auto lends = [&](const access::Object& view) { return guard_.ViewLends(view, object, branch); };
   if (wanted.select && !guard_.Has(Privilege::kSelect, object, branch) &&
-      !(request.view_owner && guard_.ViewLends(views_read_.at(*request.view_owner), object, branch))) {
+      !(request.view_owner && std::ranges::all_of(lenders_.at(*request.view_owner), lends))) {
     guard_.Require(Privilege::kSelect, object, branch);
   }
 }
@@ -216,10 +220,21 @@ analyzer::ViewDefinition Context::OpenView(const ObjectName& name, const iceberg
                                            const TableRequest& request) {
   const access::Object object{name.catalog->name(), name.name.schema, name.name.name, view.uuid};
   Authorize(object, request, "");
-  views_read_[name.ToSql()] = object;
+  views_read_.insert(name.ToSql());
   analyzer::ViewDefinition definition = ReadView(name, view);
   // The owner that a view's properties name is anybody's to write, so the view itself stands for its definer.
-  definition.owner = definition.owner ? std::optional(name.ToSql()) : std::nullopt;
+  const bool runs_as_owner = std::exchange(definition.owner, std::nullopt).has_value();
+  const bool needs_no_loan =
+      guard_.is_admin() ||
+      (!request.view_owner && (!runs_as_owner || session_.warehouse.directory().OwnerOf(object) == guard_.user()));
+  if (!needs_no_loan) {
+    // Whoever writes an invoker's view must not gain the privileges of another view that reads it.
+    std::vector<access::Object> lenders =
+        runs_as_owner ? std::vector<access::Object>() : lenders_.at(*request.view_owner);
+    lenders.push_back(object);
+    definition.owner = std::to_string(lenders_.size());
+    lenders_[*definition.owner] = std::move(lenders);
+  }
   return definition;
 }
 

@@ -103,7 +103,9 @@ class Context final : public analyzer::Environment {
   table::Transaction* changes_ = nullptr;
   /// Both are by their names in SQL.
   std::set<std::string> tables_read_;
-  std::map<std::string, access::Object> views_read_;
+  std::set<std::string> views_read_;
+  /// For each `owner` that the analyzer was given with a view, the views whose owners must all be able to lend a table.
+  std::map<std::string, std::vector<access::Object>> lenders_;
   std::optional<ObjectName> created_;
   std::vector<sql::ExpressionPtr> parameters_;
 };

@@ -55,6 +55,17 @@ std::vector<catalog::DroppedTable> VisibleDroppedTables(const access::Guard& gua
   return tables;
 }
 
+bool IsUuidInUse(const std::shared_ptr<catalog::Catalog>& catalog, const std::string& uuid) {
+  for (const std::string& schema : catalog->ListNamespaces()) {
+    for (const catalog::Entry& entry : catalog->List(schema)) {
+      if (!uuid.empty() && AccessObject(ObjectName{catalog, {schema, entry.name}}).uuid == uuid) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 void FailMissing(const access::Guard& guard, const SchemaName& schema) {
   Fail(ErrorKind::kSchemaNotFound, "Schema '{}' does not exist{}", schema.ToString(),
        DidYouMean(schema.name, VisibleSchemas(guard, schema.catalog)));

@@ -27,6 +27,9 @@ std::vector<std::string> VisibleSchemas(const access::Guard& guard, const std::s
 access::Object AccessObject(const catalog::Catalog& catalog, const catalog::DroppedTable& dropped);
 std::vector<catalog::DroppedTable> VisibleDroppedTables(const access::Guard& guard, const SchemaName& schema);
 
+/// Whether a table of the catalog has this UUID, and so the grants that go by it. It reads every table's metadata.
+bool IsUuidInUse(const std::shared_ptr<catalog::Catalog>& catalog, const std::string& uuid);
+
 /// These throw the error for a name that was not found, which says what has it instead or what is near.
 [[noreturn]] void FailMissing(const access::Guard& guard, const SchemaName& schema);
 [[noreturn]] void FailMissing(const access::Guard& guard, const ObjectName& object, catalog::EntryKind kind);

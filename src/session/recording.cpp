@@ -49,7 +49,7 @@ class Recording::FollowedRows final : public engine::RowStream {
 
 Recording::Recording(QueryHistory& history, std::string id, std::string user, std::string_view sql)
     : history_(history), record_{.id = std::move(id), .user = std::move(user), .created_ms = NowMillis()} {
-  const size_t secret = sql::FindPassword(sql.substr(0, kLongestText + 1));
+  const size_t secret = sql::FindPassword(sql);
   secret_ = secret != std::string_view::npos;
   record_.text = Shortened(sql, std::min(secret, kLongestText));
   history_.Begin(record_);

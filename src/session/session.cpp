@@ -26,8 +26,33 @@ SessionOptions Validated(Warehouse::State& warehouse, SessionOptions options) {
   options.catalog = options.catalog.transform(Lower);
   options.schema = options.schema.transform(Lower);
   options.time_zone = TimeZone::Named(options.time_zone).name();
+  options.local_time_zone = TimeZone::Named(options.local_time_zone.value_or(options.time_zone)).name();
   return options;
 }
+
+/// A query runs as it is read, so it may fail its transaction after Execute has returned.
+class RowsInTransaction final : public engine::RowStream {
+ public:
+  RowsInTransaction(std::unique_ptr<engine::RowStream> rows, std::weak_ptr<session::OpenTransaction> transaction)
+      : rows_(std::move(rows)), transaction_(std::move(transaction)) {}
+
+  std::optional<Batch> Next() override {
+    try {
+      return rows_->Next();
+    } catch (const std::exception&) {
+      // Clients cancel a query of which they have read enough.
+      if (const auto transaction = transaction_.lock();
+          transaction && CurrentError().kind() != ErrorKind::kUserCanceled) {
+        transaction->aborted = true;
+      }
+      throw;
+    }
+  }
+
+ private:
+  std::unique_ptr<engine::RowStream> rows_;
+  std::weak_ptr<session::OpenTransaction> transaction_;
+};
 
 }  // namespace
 
@@ -67,6 +92,9 @@ Result Session::Execute(std::string_view sql, std::string query_id) {
     }
     recording->Fail(CurrentError());
     throw CurrentError();
+  }
+  if (transaction && result.rows) {
+    result.rows = std::make_unique<RowsInTransaction>(std::move(result.rows), transaction);
   }
   result.query_id = std::move(query_id);
   return session::Recording::Follow(std::move(recording), std::move(result));

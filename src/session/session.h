@@ -48,6 +48,8 @@ struct SessionOptions {
   std::optional<std::string> catalog = "iceberg";
   std::optional<std::string> schema = "default";
   std::string time_zone = "UTC";
+  /// What SET TIME ZONE LOCAL returns to; by default, the zone that the session starts in.
+  std::optional<std::string> local_time_zone;
   /// What SET SESSION has set, as text.
   std::map<std::string, std::string> properties;
   /// The text of each prepared statement, by its name.

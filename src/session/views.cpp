@@ -11,7 +11,6 @@ namespace varve::session {
 namespace {
 
 constexpr std::string_view kDialect = "trino";
-constexpr std::string_view kOwnerProperty = "trino.run-as-owner";
 /// In a version's summary: the columns' exact types, as a row type. An Iceberg schema has no lengths or zones.
 constexpr std::string_view kTypesEntry = "varve.column-types";
 
@@ -72,8 +71,10 @@ analyzer::ViewDefinition ReadView(const ObjectName& name, const iceberg::ViewMet
 
 iceberg::ViewMetadataPtr StoreView(const access::Guard& guard, const ObjectName& name,
                                    iceberg::ViewDefinition definition, iceberg::Properties properties, bool replace) {
-  // The new text must not run as the old definer even for a moment.
-  if (replace && name.catalog->KindOf(name.name)) {
+  replace = replace && name.catalog->KindOf(name.name);
+  if (replace) {
+    guard.RequireControl(AccessObject(name));
+    // The new text must not run as the old definer even for a moment.
     guard.TakeOwnership(AccessObject(name));
   }
   iceberg::ViewMetadataPtr view =

@@ -12,6 +12,9 @@
 
 namespace varve::session {
 
+/// A view without this property runs as its invoker.
+inline constexpr std::string_view kOwnerProperty = "trino.run-as-owner";
+
 /// The property that holds the comment of a table or view.
 inline constexpr std::string_view kCommentProperty = "comment";
 

@@ -1,6 +1,7 @@
 #include "sql/script.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -12,6 +13,27 @@ namespace {
 constexpr std::string_view kQuotes = "'\"`";
 constexpr std::string_view kLineEnd = "\n";
 constexpr std::string_view kCommentEnd = "*/";
+constexpr size_t kNone = std::string_view::npos;
+
+/// How statements that set a password begin, here and in the dialects that users are used to.
+constexpr auto kPasswordStatements = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"create", "user"}, {"alter", "user"}, {"create", "role"}, {"alter", "role"}, {"set", "password for"}});
+
+/// A bounded stretch of `text` from `at` on, without the spaces, comments and equals signs that it starts with.
+std::string_view NextWords(std::string_view text, size_t at) {
+  constexpr size_t kLongest = 1024;
+  text = text.substr(at, kLongest);
+  const auto skip = [&text](size_t count) { text.remove_prefix(std::min(count, text.size())); };
+  while (true) {
+    skip(text.find_first_not_of(" \t\r\n="));
+    if (!text.starts_with("--") && !text.starts_with("/*")) {
+      return text;
+    }
+    const std::string_view closer = text.front() == '-' ? kLineEnd : kCommentEnd;
+    skip(text.find(closer, 2));
+    skip(closer.size());
+  }
+}
 
 }  // namespace
 
@@ -95,19 +117,22 @@ std::optional<ScriptStatement> ScriptSplitter::EndStatement() {
 }
 
 size_t FindPassword(std::string_view text) {
-  constexpr size_t kNone = std::string_view::npos;
   constexpr std::string_view kKeyword = "password";
   const std::string lower = Lower(text);
   size_t found = kNone;
   for (size_t at = lower.find(kKeyword); at != kNone && found == kNone; at = lower.find(kKeyword, at + 1)) {
-    const size_t next = lower.find_first_not_of(" \t\r\n=", at + kKeyword.size());
-    found = next != kNone && (lower[next] == '\'' || lower[next] == '"') ? at + kKeyword.size() : kNone;
+    const std::string_view next = NextWords(lower, at + kKeyword.size());
+    found = !next.empty() && kQuotes.contains(next.front()) ? at + kKeyword.size() : kNone;
   }
-  for (size_t at = lower.find("user"); at != kNone && at < found; at = lower.find("user", at + 1)) {
-    const std::string_view before = Trim(std::string_view(lower).substr(0, at));
-    if (before.ends_with("create") || before.ends_with("alter")) {
-      const size_t keyword = lower.find(kKeyword, at);
-      return std::min(lower.find('\'', at), keyword == kNone ? kNone : keyword + kKeyword.size());
+  for (const auto& [verb, noun] : kPasswordStatements) {
+    for (size_t at = lower.find(verb); at < found; at = lower.find(verb, at + 1)) {
+      if (NextWords(lower, at + verb.size()).starts_with(noun)) {
+        const size_t keyword = lower.find(kKeyword, at);
+        const size_t identified = lower.find("identified", at);
+        found =
+            std::min({found, lower.find('\'', at), identified, keyword == kNone ? kNone : keyword + kKeyword.size()});
+        break;
+      }
     }
   }
   return found;

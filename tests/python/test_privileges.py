@@ -272,8 +272,8 @@ def test_rest_call(lake, method, path, body, allowed):
 def test_listings_show_only_what_the_user_may_see(lake, user, names):
     for sql in [
         "SHOW TABLES",
-        "SELECT table_name FROM information_schema.columns ORDER BY 1",
-        "SELECT table_name FROM system.jdbc.tables ORDER BY 1",
+        "SELECT table_name FROM information_schema.columns WHERE table_schema <> 'information_schema' ORDER BY 1",
+        "SELECT table_name FROM system.jdbc.tables WHERE table_schem = 's' ORDER BY 1",
     ]:
         assert [name for (name,) in lake.sql(user, sql)] == names
     listed = [
@@ -325,4 +325,35 @@ def test_a_new_table_cannot_take_the_identity_of_another(lake):
     assert create(lake.facts["metadata"]["table-uuid"]) == 403
     assert create(metadata["table-uuid"]) == 200
     assert lake.sql("creator", "SHOW TABLES") == [("u",)]
+    lake.reset()
+
+
+def test_a_registered_table_has_grants_of_its_own(lake):
+    def register(name):
+        body = {"name": name, "metadata-location": lake.facts["metadata-location"]}
+        return lake.rest("boss", "POST", "namespaces/s/register", body).json()
+
+    register("copy")
+    lake.sql("boss", "GRANT SELECT ON copy TO stranger")
+    assert lake.sql("stranger", "SHOW TABLES") == [("copy",)]
+    assert lake.sql("stranger", "SELECT count(*) FROM copy") == [(2,)]
+    assert lake.sql("writer", "SHOW TABLES") == [("t",)]
+
+    lake.sql("boss", "DROP TABLE t")
+    assert register("again")["metadata-location"] == lake.facts["metadata-location"]
+    assert lake.sql("writer", "SHOW TABLES") == []
+    with pytest.raises(TrinoUserError, match="registered again"):
+        lake.sql("manager", "UNDROP TABLE t")
+    lake.reset()
+
+
+def test_commenting_on_a_view_does_not_lend_it_privileges(lake):
+    version = VERSION | {"representations": [{"type": "sql", "dialect": "trino", "sql": "SELECT a FROM t"}]}
+    view = {"name": "w", "schema": SCHEMA, "view-version": version, "properties": {"trino.run-as-owner": "boss"}}
+    assert lake.rest("creator", "POST", "namespaces/s/views", view).ok
+    lake.sql("creator", "GRANT SELECT ON w TO stranger")
+    comment = commit({"action": "set-properties", "updates": {"comment": "x"}})
+    assert lake.rest("boss", "POST", "namespaces/s/views/w", comment).ok
+    with pytest.raises(TrinoUserError, match="needs SELECT on branch main"):
+        lake.sql("stranger", "SELECT * FROM w")
     lake.reset()

@@ -189,6 +189,8 @@ def test_once_there_is_a_password_every_request_needs_one(server, varve, warehou
 
     assert [status(None, path) for path in ("/v1/info", "/metrics", "/iceberg/v1/config")] == [401] * 3
     assert [status(auth) for auth in [("ann", "secret of ann"), ("ann", "wrong"), ("nobody", "")]] == [200, 401, 401]
+    long = "SELECT 1" + " " * 10**6
+    assert [submit(server, long, auth=auth).status_code for auth in [None, ("ann", "secret of ann")]] == [401, 200]
     assert status(("ann", "secret of ann"), **{"X-Trino-User": "admin"}) == 403
 
     form = {"grant_type": "client_credentials", "client_id": "ann", "client_secret": "secret of ann"}
@@ -257,3 +259,58 @@ def test_a_transaction_is_its_users_alone_and_expires(warehouse):
         ended = finish(server, "COMMIT", inside)
         assert "expired" in ended.json()["error"]["message"]
         assert ended.headers["X-Trino-Clear-Transaction-Id"] == "true"
+
+
+def test_a_query_that_fails_while_it_is_read_fails_its_transaction(server):
+    finish(server, "CREATE TABLE t AS SELECT 0 AS a")
+    started = finish(server, "START TRANSACTION", {"X-Trino-Transaction-Id": "NONE"})
+    inside = {"X-Trino-Transaction-Id": started.headers["X-Trino-Started-Transaction-Id"]}
+    finish(server, "INSERT INTO t VALUES 1", inside)
+    assert finish(server, "SELECT 1 / a FROM t", inside).json()["error"]["errorName"] == "DIVISION_BY_ZERO"
+    assert "rolled back" in finish(server, "COMMIT", inside).json()["error"]["message"]
+    assert server.client().value("SELECT count(*) FROM t") == 1
+
+
+def test_the_local_time_zone_is_the_clients(server):
+    client = server.client(timezone="Europe/Paris")
+    for zone, expected in [("'Asia/Tokyo'", "Asia/Tokyo"), ("LOCAL", "Europe/Paris")]:
+        client.rows(f"SET TIME ZONE {zone}")
+        assert client.value("SELECT current_timezone()") == expected
+
+
+def test_a_role_set_for_a_catalog_counts(server):
+    assert finish(server, "CREATE SCHEMA s", {"X-Trino-Role": "iceberg=NONE"}).json()["error"]["errorCode"] == 4
+
+
+def test_heartbeats_keep_a_query(warehouse):
+    with Server(warehouse, "--client-timeout", "2") as server:
+        uri = submit(server, ENDLESS).json()["nextUri"]
+        for _ in range(10):
+            assert requests.head(uri).status_code == 200
+            time.sleep(0.5)
+        assert "error" not in requests.get(uri).json()
+
+
+def test_unread_results_do_not_pile_up(warehouse):
+    with Server(warehouse, "--max-queries", "1") as server:
+        uris = []
+        for _ in range(12):
+            uris.append(submit(server, "SELECT 1").json()["nextUri"])
+            wait_until(lambda: running(server) == 0)
+        wait_until(lambda: requests.get(uris[0].removesuffix("/1") + "/0").status_code == 404)
+        assert requests.get(uris[-1]).json()["data"] == [[1]]
+
+
+def test_no_spelling_of_a_password_reaches_the_history(server, warehouse):
+    for sql in [
+        "CREATE /* a */ USER ann WITH PASSWORD /* b */ 'secret'",
+        "ALTER -- a\n USER ann PASSWORD -- b\n secret",
+        'CREATE USER ann IDENTIFIED BY "secret"',
+        "ALTER ROLE ann WITH PASSWORD secret",
+        "SET PASSWORD FOR ann = 'secret'",
+        "EXECUTE IMMEDIATE 'ALTER USER ann WITH PASSWORD ?' USING 'secret'",
+        " " * 40_000 + "CREATE USER ann 'secret'",
+    ]:
+        assert "error" in finish(server, sql).json()
+    assert server.client().value("SELECT count(*) FROM system.runtime.queries WHERE state = 'FAILED'") == 7
+    assert "secret" not in (warehouse / ".history" / "recent.jsonl").read_text()

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/text.h"
 #include "iceberg/json_parts.h"
 #include "server/rest/call.h"
@@ -169,6 +170,20 @@ iceberg::TableChange CreationOf(const Call& call, const catalog::TableName& name
                            {.fields = columns.Rebind(given_order.fields)}, std::move(properties));
 }
 
+/// Writes the table's metadata anew under another UUID, and returns where.
+std::string WriteAsAnother(storage::FileSystem& files, iceberg::TableMetadata table) {
+  if (table.format_version != iceberg::kFormatVersion) {
+    Fail(ErrorKind::kNotSupported, "A table of format version {} cannot be registered twice in one catalog",
+         table.format_version);
+  }
+  table.uuid = RandomUuid();
+  const std::vector<std::string> location = {
+      fmt::format("{}/00000-{}.metadata.json", table.MetadataFolder(), table.uuid)};
+  files.Write(location[0], ToJson(table));
+  files.MakeDurable(location);
+  return location[0];
+}
+
 }  // namespace
 
 HttpResponse CreateTable(const Call& call) {
@@ -191,7 +206,18 @@ HttpResponse RegisterTable(const Call& call) {
   if (const Json* overwrite = Optional(call.body, "overwrite"); overwrite != nullptr && overwrite->get<bool>()) {
     Fail(ErrorKind::kNotSupported, "Registering cannot overwrite a table; drop it first");
   }
-  return TableReply(*call.catalog->RegisterTable(name, call.body.at("metadata-location")));
+  if (call.catalog->KindOf(name)) {
+    Fail(ErrorKind::kTableAlreadyExists, "'{}' already exists", name.ToString());
+  }
+  storage::FileSystem& files = *call.catalog->files();
+  const std::string location = files.Normalize(call.body.at("metadata-location").get<std::string>());
+  const iceberg::TableMetadataPtr table = iceberg::ReadTableMetadata(files, location);
+  // Grants go by the UUID. The new table must neither share those of a live one, nor inherit those of a dropped one.
+  if (session::IsUuidInUse(call.catalog, table->uuid)) {
+    return TableReply(*call.catalog->RegisterTable(name, WriteAsAnother(files, *table)));
+  }
+  call.warehouse.directory().RevokeAll(ObjectOf(call, name, *table));
+  return TableReply(*call.catalog->RegisterTable(name, location));
 }
 
 HttpResponse LoadTable(const Call& call) {

@@ -76,6 +76,15 @@ class Revision {
     }
   }
 
+  /// Whether it reads what it did, with the same privileges.
+  bool RunsAsBefore() const {
+    const iceberg::ViewDefinition& before = view_.definition();
+    return definition.representations == before.representations &&
+           definition.default_catalog == before.default_catalog &&
+           definition.default_namespace == before.default_namespace &&
+           properties.contains(session::kOwnerProperty) == view_.properties.contains(session::kOwnerProperty);
+  }
+
   iceberg::ViewDefinition definition;
   iceberg::Properties properties;
 
@@ -126,6 +135,13 @@ HttpResponse ReplaceView(const Call& call) {
   Revision revision(*view);
   for (const Json& update : ArrayOf(call.body, "updates")) {
     revision.Apply(update);
+  }
+  // An admin who only comments on a view must not come to lend it an admin's privileges.
+  if (revision.RunsAsBefore()) {
+    call.guard.RequireProperties(revision.properties);
+    const iceberg::ViewMetadataPtr stored =
+        call.catalog->CreateView(call.name, std::move(revision.definition), std::move(revision.properties), true);
+    return MetadataReply(stored->metadata_location, ToJson(*stored));
   }
   return Write(call, call.name, std::move(revision.definition), std::move(revision.properties), true);
 }

@@ -121,8 +121,11 @@ int64_t CreateTable(Context& context, const sql::CreateTable& statement) {
   }
   table::Transaction& changes = context.Changes(object.catalog);
   const bool replace = statement.on_existing == OnExisting::kReplace;
-  if (!changes.Find(object.name)) {
+  if (const std::optional<table::Table> existing = changes.Find(object.name); !existing) {
     context.Own(object);
+  } else if (replace) {
+    // Another user may have made it since ShouldCreate looked.
+    context.guard().RequireControl(AccessObject(*existing));
   }
   int64_t rows = 0;
   if (statement.query && statement.with_data) {
@@ -308,6 +311,10 @@ Result Run(Context& context, const sql::Undrop& statement) {
          DidYouMean(object.name.name, others));
   }
   context.guard().RequireControl(AccessObject(*object.catalog, *latest));
+  if (IsUuidInUse(object.catalog, latest->uuid)) {
+    Fail(ErrorKind::kTableAlreadyExists, statement.name.position(),
+         "Table '{}' has been registered again since it was dropped", object.ToString());
+  }
   object.catalog->RestoreTable(latest->id, object.name);
   return {.update_type = "UNDROP TABLE"};
 }

@@ -1,9 +1,6 @@
-// Running any statement, and the statements that prepare, describe and run others.
+// Running any statement, and the statements that prepare and run others.
 
-#include <algorithm>
-
-#include "analyzer/analyzer.h"
-#include "base/text.h"
+#include "session/statements/describe.h"
 #include "session/statements/statements.h"
 #include "sql/parser.h"
 
@@ -12,7 +9,7 @@ namespace {
 
 const std::string& PreparedText(const Context& context, const sql::Identifier& name) {
   const std::map<std::string, std::string>& prepared = context.session().options.prepared_statements;
-  const auto found = std::ranges::find_if(prepared, [&](const auto& entry) { return entry.first == name.text; });
+  const auto found = prepared.find(name.text);
   if (found == prepared.end()) {
     Fail(ErrorKind::kNotFound, name.position, "There is no prepared statement '{}'", name.text);
   }
@@ -27,52 +24,6 @@ void CheckPreparable(const sql::Statement& statement) {
   if (std::holds_alternative<sql::CreateView>(statement.node) && statement.parameter_count > 0) {
     Fail(ErrorKind::kInvalidParameterUsage, "A view cannot have parameters");
   }
-}
-
-/// Each is analyzed as NULL, which has no type.
-Rows DescribeInput(const sql::Statement& statement) {
-  Rows result{Columns("Position integer, Type varchar")};
-  for (int64_t position = 0; position < statement.parameter_count; ++position) {
-    result.rows.push_back({position, analyzer::Type().ToString()});
-  }
-  return result;
-}
-
-/// In bytes, or zero if it varies.
-int64_t SizeOf(const analyzer::Type& type) {
-  using enum analyzer::TypeKind;
-  static const std::map<analyzer::TypeKind, int64_t> kSizes = {
-      {kBoolean, 1}, {kTinyint, 1}, {kSmallint, 2},  {kInteger, 4}, {kBigint, 8}, {kReal, 4},
-      {kDouble, 8},  {kDate, 4},    {kTimestamp, 8}, {kTime, 8},    {kUuid, 16}};
-  return kSizes.contains(type.kind) ? kSizes.at(type.kind) : 0;
-}
-
-bool IsAliased(const sql::Query& query, const std::string& column) {
-  const auto* select = std::get_if<sql::Select>(&query.body);
-  return select != nullptr && std::ranges::any_of(select->items, [&](const sql::SelectItem& item) {
-           return std::ranges::contains(item.aliases, column, &sql::Identifier::text);
-         });
-}
-
-Rows DescribeOutput(Context& context, const sql::Statement& statement) {
-  Rows result{Columns(R"("Column Name" varchar, Catalog varchar, Schema varchar, "Table" varchar, Type varchar,
-                         "Type Size" integer, Aliased boolean)")};
-  const auto add = [&](const std::string& name, const analyzer::Type& type, bool aliased) {
-    result.rows.push_back({name, std::string(), std::string(), std::string(), type.ToString(), SizeOf(type), aliased});
-  };
-  std::visit(
-      [&]<typename Node>(const Node& node) {
-        if constexpr (std::is_same_v<Node, sql::QueryPtr>) {
-          const analyzer::Query query = analyzer::AnalyzeQuery(*node, context);
-          for (size_t i = 0; i < query.names.size(); ++i) {
-            add(query.names[i], query.relation->columns[i].type, IsAliased(*node, query.names[i]));
-          }
-        } else if constexpr (requires { node.target; }) {
-          add("rows", {analyzer::TypeKind::kBigint}, false);
-        }
-      },
-      statement.node);
-  return result;
 }
 
 }  // namespace
@@ -111,7 +62,7 @@ Result Run(Context& context, const sql::Execute& statement) {
 
 Result Run(Context& context, const sql::DescribePrepared& statement) {
   const sql::Statement prepared = sql::ParseStatement(PreparedText(context, statement.name));
-  return Stream(context, statement.output ? DescribeOutput(context, prepared) : DescribeInput(prepared));
+  return Stream(context, statement.output ? DescribeOutput(context, prepared) : DescribeInput(context, prepared));
 }
 
 }  // namespace varve::session

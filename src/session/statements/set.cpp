@@ -43,7 +43,7 @@ Result Run(Context& context, const sql::Use& statement) {
 Result Run(Context& context, const sql::SetTimeZone& statement) {
   Session::State& session = context.session();
   session.options.time_zone =
-      statement.zone ? EvaluateZone(context, *statement.zone).name() : session.initial_time_zone;
+      statement.zone ? EvaluateZone(context, *statement.zone).name() : session.options.local_time_zone.value();
   return {.update_type = "SET TIME ZONE"};
 }
 

@@ -31,22 +31,6 @@ Rows OneColumn(std::string name, const std::vector<std::string>& values) {
   return result;
 }
 
-Rows ListCatalogs(const Context& context) {
-  std::vector<std::string> names = context.session().warehouse.CatalogNames();
-  names.insert(std::ranges::lower_bound(names, kSystemCatalog), std::string(kSystemCatalog));
-  return OneColumn("Catalog", names);
-}
-
-Rows ListSchemas(const Context& context, const std::optional<sql::QualifiedName>& name) {
-  const std::optional<std::string> catalog = name ? name->ToString() : context.facts().catalog;
-  if (catalog == kSystemCatalog) {
-    return OneColumn("Schema", SystemSchemaNames());
-  }
-  std::vector<std::string> names = VisibleSchemas(context.guard(), context.OpenCatalog(catalog));
-  names.insert(std::ranges::lower_bound(names, kInformationSchema), std::string(kInformationSchema));
-  return OneColumn("Schema", names);
-}
-
 Rows ListTables(const Context& context, const std::optional<sql::QualifiedName>& name) {
   if (const auto [catalog, schema] = context.SpellSchema(name); IsSystemSchema(catalog, schema)) {
     return OneColumn("Table", SystemTableNames(schema));
@@ -211,9 +195,9 @@ Rows List(Context& context, const sql::Show& show) {
   const auto table = [&] { return context.OpenTable({show.name.value()}, Intent::kRead); };
   switch (show.kind) {
     case Kind::kCatalogs:
-      return ListCatalogs(context);
+      return OneColumn("Catalog", CatalogNames(context));
     case Kind::kSchemas:
-      return ListSchemas(context, show.name);
+      return OneColumn("Schema", SchemaNames(context, show.name ? show.name->ToString() : context.facts().catalog));
     case Kind::kTables:
       return ListTables(context, show.name);
     case Kind::kDroppedTables:

@@ -1,7 +1,10 @@
 #include "session/system/inventory.h"
 
+#include <algorithm>
+
 #include "analyzer/iceberg_types.h"
 #include "session/listing.h"
+#include "session/system/system_tables.h"
 #include "session/views.h"
 
 namespace varve::session {
@@ -25,12 +28,27 @@ void AddDetails(const ObjectName& object, ObjectFacts& facts) {
     if (facts.is_view) {
       const iceberg::ViewMetadataPtr view = LoadView(object);
       Describe(view->definition().schema, view->properties, facts);
-      facts.view_sql = ReadView(object, *view).sql;
+      const analyzer::ViewDefinition definition = ReadView(object, *view);
+      facts.view_sql = definition.sql;
+      for (size_t i = 0; i < definition.columns.size(); ++i) {
+        facts.columns[i].type = definition.columns[i].type;
+      }
     } else {
       const iceberg::TableMetadataPtr table = object.catalog->LoadTable(object.name);
       Describe(table->schema(), table->properties, facts);
     }
   });
+}
+
+void AddSystemTables(const std::string& catalog, bool details, std::vector<ObjectFacts>& objects) {
+  for (const SystemTable& table : SystemTables()) {
+    if (IsSystemSchema(catalog, table.schema)) {
+      objects.push_back({catalog, std::string(table.schema), std::string(table.name)});
+      for (analyzer::NamedType& column : details ? Columns(table.columns) : std::vector<analyzer::NamedType>()) {
+        objects.back().columns.push_back({std::move(column.name), std::move(column.type)});
+      }
+    }
+  }
 }
 
 std::vector<std::string> RolesAmong(const Context& context, const std::set<std::string>& principals) {
@@ -41,9 +59,28 @@ std::vector<std::string> RolesAmong(const Context& context, const std::set<std::
 
 }  // namespace
 
+std::vector<std::string> CatalogNames(const Context& context) {
+  std::vector<std::string> names = context.session().warehouse.CatalogNames();
+  names.insert(std::ranges::lower_bound(names, kSystemCatalog), std::string(kSystemCatalog));
+  return names;
+}
+
+std::vector<std::string> SchemaNames(const Context& context, const std::optional<std::string>& catalog) {
+  if (catalog == kSystemCatalog) {
+    return SystemSchemaNames();
+  }
+  std::vector<std::string> names = VisibleSchemas(context.guard(), context.OpenCatalog(catalog));
+  names.insert(std::ranges::lower_bound(names, kInformationSchema), std::string(kInformationSchema));
+  return names;
+}
+
 std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs, bool details) {
   std::vector<ObjectFacts> objects;
   for (const std::string& name : catalogs) {
+    AddSystemTables(name, details, objects);
+    if (name == kSystemCatalog) {
+      continue;
+    }
     const std::shared_ptr<catalog::Catalog> catalog = context.OpenCatalog(name);
     for (const std::string& schema : catalog->ListNamespaces()) {
       for (const catalog::Entry& entry : VisibleEntries(context.guard(), {catalog, schema})) {
@@ -55,6 +92,38 @@ std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std
     }
   }
   return objects;
+}
+
+std::vector<Row> SchemaRows(const Context& context, const std::vector<std::string>& catalogs) {
+  std::vector<Row> rows;
+  for (const std::string& catalog : catalogs) {
+    for (const std::string& schema : SchemaNames(context, catalog)) {
+      rows.push_back({catalog, schema});
+    }
+  }
+  return rows;
+}
+
+std::vector<Row> TableRows(const Context& context, const std::vector<std::string>& catalogs,
+                           std::string_view table_type) {
+  std::vector<Row> rows;
+  for (const ObjectFacts& object : Inventory(context, catalogs, false)) {
+    rows.push_back({object.catalog, object.schema, object.name, std::string(object.is_view ? "VIEW" : table_type)});
+  }
+  return rows;
+}
+
+std::vector<Row> ColumnRows(const Context& context, const std::vector<std::string>& catalogs,
+                            Row (*describe)(const ColumnFacts& column, int64_t position)) {
+  std::vector<Row> rows;
+  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
+    int64_t position = 0;
+    for (const ColumnFacts& column : object.columns) {
+      Row& row = rows.emplace_back(Row{object.catalog, object.schema, object.name, column.name});
+      std::ranges::move(describe(column, ++position), std::back_inserter(row));
+    }
+  }
+  return rows;
 }
 
 void AddGrantRows(const Context& context, const access::Object& object, std::vector<Row>& rows) {
@@ -72,6 +141,9 @@ void AddGrantRows(const Context& context, const access::Object& object, std::vec
 
 std::vector<Row> GrantRows(const Context& context, const std::string& catalog, bool schemas) {
   std::vector<Row> rows;
+  if (catalog == kSystemCatalog) {
+    return rows;
+  }
   const std::shared_ptr<catalog::Catalog> opened = context.OpenCatalog(catalog);
   for (const std::string& schema : schemas ? opened->ListNamespaces() : std::vector<std::string>()) {
     AddGrantRows(context, {catalog, schema}, rows);

@@ -28,8 +28,21 @@ struct ObjectFacts {
   std::vector<ColumnFacts> columns;
 };
 
-/// The tables and views that the user may see. Without `details`, no metadata is read, and only names and kinds are
-/// filled in; so it is too for one whose metadata cannot be read.
+/// Those that the user may see, with the system's own, sorted.
+std::vector<std::string> CatalogNames(const Context& context);
+std::vector<std::string> SchemaNames(const Context& context, const std::optional<std::string>& catalog);
+
+/// A row of catalog and schema for each schema that the user may see.
+std::vector<Row> SchemaRows(const Context& context, const std::vector<std::string>& catalogs);
+/// The same for tables and views: catalog, schema, name, and "VIEW" or `table_type`.
+std::vector<Row> TableRows(const Context& context, const std::vector<std::string>& catalogs,
+                           std::string_view table_type);
+/// The same for their columns: catalog, schema, table, column, and what `describe` gives for it and its position.
+std::vector<Row> ColumnRows(const Context& context, const std::vector<std::string>& catalogs,
+                            Row (*describe)(const ColumnFacts& column, int64_t position));
+
+/// The tables and views that the user may see, with the system's own. Without `details`, no metadata is read, and only
+/// names and kinds are filled in; so it is too for one whose metadata cannot be read.
 std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs, bool details);
 
 /// The grants that the user may see on one object: all of them for who controls it, else the user's own. The columns

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "session/listing.h"
 #include "session/system/inventory.h"
 #include "session/system/system_tables.h"
 
@@ -61,46 +60,30 @@ JdbcType JdbcTypeOf(const Type& type) {
   }
 }
 
-std::vector<Row> CatalogRows(const Context& /*context*/, const Catalogs& catalogs) {
-  std::vector<Row> rows = {Row{std::string(kSystemCatalog)}};
-  for (const std::string& catalog : catalogs) {
-    rows.push_back(Row{catalog});
-  }
-  return rows;
-}
-
 std::vector<Row> Schemas(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const std::string& catalog : catalogs) {
-    for (const std::string& schema : VisibleSchemas(context.guard(), context.OpenCatalog(catalog))) {
-      rows.push_back({schema, catalog});
-    }
-    rows.push_back({std::string(kInformationSchema), catalog});
+  std::vector<Row> rows = SchemaRows(context, catalogs);
+  for (Row& row : rows) {
+    std::swap(row[0], row[1]);
   }
   return rows;
 }
 
-std::vector<Row> Tables(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, false)) {
-    rows.push_back({object.catalog, object.schema, object.name, std::string(object.is_view ? "VIEW" : "TABLE")});
-  }
-  return rows;
-}
-
-std::vector<Row> TableColumns(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
-    int64_t position = 0;
-    for (const ColumnFacts& column : object.columns) {
-      const JdbcType type = JdbcTypeOf(column.type);
-      rows.push_back({object.catalog, object.schema, object.name, column.name, type.code, column.type.ToString(),
-                      ValueOrNull(type.size), int64_t{0}, ValueOrNull(type.digits), ValueOrNull(type.radix),
-                      int64_t{column.nullable}, ValueOrNull(column.comment), Value(), Value(), Value(),
-                      ValueOrNull(type.octets), ++position, std::string(column.nullable ? "YES" : "NO")});
-    }
-  }
-  return rows;
+Row DescribeColumn(const ColumnFacts& column, int64_t position) {
+  const JdbcType type = JdbcTypeOf(column.type);
+  return {type.code,
+          column.type.ToString(),
+          ValueOrNull(type.size),
+          int64_t{0},
+          ValueOrNull(type.digits),
+          ValueOrNull(type.radix),
+          int64_t{column.nullable},
+          ValueOrNull(column.comment),
+          Value(),
+          Value(),
+          Value(),
+          ValueOrNull(type.octets),
+          position,
+          std::string(column.nullable ? "YES" : "NO")};
 }
 
 std::vector<Row> Types(const Context& /*context*/, const Catalogs& /*catalogs*/) {
@@ -119,7 +102,7 @@ std::vector<Row> Types(const Context& /*context*/, const Catalogs& /*catalogs*/)
 }
 
 std::vector<Row> TableTypes(const Context& /*context*/, const Catalogs& /*catalogs*/) {
-  return {Row{std::string("TABLE")}, Row{std::string("VIEW")}};
+  return OnePerRow({"TABLE", "VIEW"});
 }
 
 constexpr std::array kTables = {
@@ -129,15 +112,17 @@ constexpr std::array kTables = {
                 "nullable bigint, remarks varchar, attr_def varchar, sql_data_type bigint, sql_datetime_sub bigint, "
                 "char_octet_length bigint, ordinal_position bigint, is_nullable varchar, scope_catalog varchar, "
                 "scope_schema varchar, scope_table varchar, source_data_type bigint"},
-    SystemTable{"jdbc", "catalogs", "table_cat varchar", CatalogRows},
-    SystemTable{"jdbc", "columns",
-                "table_cat varchar, table_schem varchar, table_name varchar, column_name varchar, data_type bigint, "
-                "type_name varchar, column_size bigint, buffer_length bigint, decimal_digits bigint, "
-                "num_prec_radix bigint, nullable bigint, remarks varchar, column_def varchar, sql_data_type bigint, "
-                "sql_datetime_sub bigint, char_octet_length bigint, ordinal_position bigint, is_nullable varchar, "
-                "scope_catalog varchar, scope_schema varchar, scope_table varchar, source_data_type bigint, "
-                "is_autoincrement varchar, is_generatedcolumn varchar",
-                TableColumns},
+    SystemTable{"jdbc", "catalogs", "table_cat varchar",
+                [](const Context&, const Catalogs& catalogs) { return OnePerRow(catalogs); }},
+    SystemTable{
+        "jdbc", "columns",
+        "table_cat varchar, table_schem varchar, table_name varchar, column_name varchar, data_type bigint, "
+        "type_name varchar, column_size bigint, buffer_length bigint, decimal_digits bigint, "
+        "num_prec_radix bigint, nullable bigint, remarks varchar, column_def varchar, sql_data_type bigint, "
+        "sql_datetime_sub bigint, char_octet_length bigint, ordinal_position bigint, is_nullable varchar, "
+        "scope_catalog varchar, scope_schema varchar, scope_table varchar, source_data_type bigint, "
+        "is_autoincrement varchar, is_generatedcolumn varchar",
+        [](const Context& context, const Catalogs& catalogs) { return ColumnRows(context, catalogs, DescribeColumn); }},
     SystemTable{"jdbc", "procedure_columns",
                 "procedure_cat varchar, procedure_schem varchar, procedure_name varchar, column_name varchar, "
                 "column_type bigint, data_type bigint, type_name varchar, precision bigint, length bigint, "
@@ -162,7 +147,7 @@ constexpr std::array kTables = {
                 "table_cat varchar, table_schem varchar, table_name varchar, table_type varchar, remarks varchar, "
                 "type_cat varchar, type_schem varchar, type_name varchar, self_referencing_col_name varchar, "
                 "ref_generation varchar",
-                Tables},
+                [](const Context& context, const Catalogs& catalogs) { return TableRows(context, catalogs, "TABLE"); }},
     SystemTable{"jdbc", "types",
                 "type_name varchar, data_type bigint, precision bigint, literal_prefix varchar, "
                 "literal_suffix varchar, create_params varchar, nullable bigint, case_sensitive boolean, "

@@ -3,38 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "session/listing.h"
 #include "session/system/inventory.h"
 
 namespace varve::session {
 namespace {
 
 using Catalogs = std::vector<std::string>;
-
-std::vector<Row> OnePerRow(const std::vector<std::string>& values) {
-  std::vector<Row> rows;
-  std::ranges::transform(values, std::back_inserter(rows), [](const std::string& value) { return Row{value}; });
-  return rows;
-}
-
-std::vector<Row> Schemata(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const std::string& catalog : catalogs) {
-    for (const std::string& schema : VisibleSchemas(context.guard(), context.OpenCatalog(catalog))) {
-      rows.push_back({catalog, schema});
-    }
-    rows.push_back({catalog, std::string(kInformationSchema)});
-  }
-  return rows;
-}
-
-std::vector<Row> Tables(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, false)) {
-    rows.push_back({object.catalog, object.schema, object.name, std::string(object.is_view ? "VIEW" : "BASE TABLE")});
-  }
-  return rows;
-}
 
 std::vector<Row> Views(const Context& context, const Catalogs& catalogs) {
   std::vector<Row> rows;
@@ -46,17 +20,9 @@ std::vector<Row> Views(const Context& context, const Catalogs& catalogs) {
   return rows;
 }
 
-std::vector<Row> TableColumns(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
-    int64_t position = 0;
-    for (const ColumnFacts& column : object.columns) {
-      rows.push_back({object.catalog, object.schema, object.name, column.name, ++position, Value(),
-                      std::string(column.nullable ? "YES" : "NO"), column.type.ToString(),
-                      ValueOrNull(column.comment)});
-    }
-  }
-  return rows;
+Row DescribeColumn(const ColumnFacts& column, int64_t position) {
+  return {position, Value(), std::string(column.nullable ? "YES" : "NO"), column.type.ToString(),
+          ValueOrNull(column.comment)};
 }
 
 std::vector<Row> TablePrivileges(const Context& context, const Catalogs& catalogs) {
@@ -78,9 +44,8 @@ std::vector<Row> ApplicableRoles(const Context& context, const Catalogs& /*catal
 std::vector<Row> CatalogRows(const Context& /*context*/, const Catalogs& catalogs) {
   std::vector<Row> rows;
   for (const std::string& catalog : catalogs) {
-    rows.push_back({catalog, catalog, std::string("iceberg")});
+    rows.push_back({catalog, catalog, std::string(catalog == kSystemCatalog ? kSystemCatalog : "iceberg")});
   }
-  rows.emplace_back(3, std::string(kSystemCatalog));
   return rows;
 }
 
@@ -92,11 +57,32 @@ std::vector<Row> TableComments(const Context& context, const Catalogs& catalogs)
   return rows;
 }
 
+std::vector<Row> Users(const Context& context, const Catalogs& /*catalogs*/) {
+  const access::Directory& directory = context.session().warehouse.directory();
+  std::vector<Row> rows;
+  for (const std::string& user : directory.List(access::PrincipalKind::kUser)) {
+    if (!context.guard().is_admin() && user != context.guard().user()) {
+      continue;
+    }
+    std::vector<Value> roles;
+    for (const std::string& role : directory.WithRoles(user)) {
+      if (role != user || role == access::kAdmin) {
+        roles.emplace_back(role);
+      }
+    }
+    rows.push_back({user, directory.PasswordHash(user).has_value(), std::move(roles)});
+  }
+  return rows;
+}
+
 std::vector<Row> Queries(const Context& context, const Catalogs& /*catalogs*/) {
   const TimeZone zone = TimeZone::Named(context.facts().time_zone);
+  const std::string& user = context.guard().user();
+  // What came before was run by another of that name.
+  const int64_t since = context.session().warehouse.directory().CreatedAt(user);
   std::vector<Row> rows;
   for (QueryRecord& query : context.session().warehouse.history().Read()) {
-    if (!context.guard().is_admin() && Lower(query.user) != context.guard().user()) {
+    if (!context.guard().is_admin() && (Lower(query.user) != user || query.created_ms < since)) {
       continue;
     }
     const bool failed = !query.error_name.empty();
@@ -122,19 +108,19 @@ std::vector<SystemTable> AllTables() {
       {kSchema, "columns",
        "table_catalog varchar, table_schema varchar, table_name varchar, column_name varchar, ordinal_position bigint, "
        "column_default varchar, is_nullable varchar, data_type varchar, comment varchar, extra_info varchar",
-       TableColumns},
+       [](const Context& context, const Catalogs& catalogs) { return ColumnRows(context, catalogs, DescribeColumn); }},
       {kSchema, "enabled_roles", "role_name varchar",
        [](const Context& context, const Catalogs&) { return OnePerRow(EnabledRoles(context)); }},
       {kSchema, "roles", "role_name varchar",
        [](const Context& context, const Catalogs&) { return OnePerRow(VisibleRoles(context)); }},
-      {kSchema, "schemata", "catalog_name varchar, schema_name varchar", Schemata},
+      {kSchema, "schemata", "catalog_name varchar, schema_name varchar", SchemaRows},
       {kSchema, "table_privileges",
        "grantor varchar, grantor_type varchar, grantee varchar, grantee_type varchar, table_catalog varchar, "
        "table_schema varchar, table_name varchar, privilege_type varchar, is_grantable varchar, "
        "with_hierarchy varchar, branch varchar",
        TablePrivileges},
       {kSchema, "tables", "table_catalog varchar, table_schema varchar, table_name varchar, table_type varchar",
-       Tables},
+       [](const Context& context, const Catalogs& catalogs) { return TableRows(context, catalogs, "BASE TABLE"); }},
       {kSchema, "views", "table_catalog varchar, table_schema varchar, table_name varchar, view_definition varchar",
        Views},
       {"metadata", "catalogs", "catalog_name varchar, connector_id varchar, connector_name varchar", CatalogRows},
@@ -144,6 +130,7 @@ std::vector<SystemTable> AllTables() {
        "definition varchar"},
       {"metadata", "table_comments", "catalog_name varchar, schema_name varchar, table_name varchar, comment varchar",
        TableComments},
+      {"metadata", "users", "user_name varchar, has_password boolean, roles array(varchar)", Users},
       {"runtime", "queries",
        "query_id varchar, state varchar, user varchar, query varchar, created timestamp(3) with time zone, "
        "started timestamp(3) with time zone, \"end\" timestamp(3) with time zone, elapsed_time_ms bigint, "
@@ -155,9 +142,20 @@ std::vector<SystemTable> AllTables() {
 
 }  // namespace
 
+std::span<const SystemTable> SystemTables() {
+  static const std::vector<SystemTable> kTables = AllTables();
+  return kTables;
+}
+
+std::vector<Row> OnePerRow(const std::vector<std::string>& values) {
+  std::vector<Row> rows;
+  std::ranges::transform(values, std::back_inserter(rows), [](const std::string& value) { return Row{value}; });
+  return rows;
+}
+
 std::vector<std::string> SystemSchemaNames() {
   std::set<std::string> names;
-  for (const SystemTable& table : AllTables()) {
+  for (const SystemTable& table : SystemTables()) {
     names.emplace(table.schema);
   }
   return {names.begin(), names.end()};
@@ -165,7 +163,7 @@ std::vector<std::string> SystemSchemaNames() {
 
 std::vector<std::string> SystemTableNames(std::string_view schema) {
   std::vector<std::string> names;
-  for (const SystemTable& table : AllTables()) {
+  for (const SystemTable& table : SystemTables()) {
     if (table.schema == schema) {
       names.emplace_back(table.name);
     }
@@ -179,13 +177,10 @@ std::vector<std::string> SystemTableNames(std::string_view schema) {
 
 Rows ReadSystemTable(const Context& context, const std::string& catalog, const std::string& schema,
                      const std::string& name) {
-  Catalogs catalogs;
-  if (catalog != kSystemCatalog) {
-    catalogs = {context.OpenCatalog(catalog)->name()};
-  } else if (schema != kInformationSchema) {
-    catalogs = context.session().warehouse.CatalogNames();
-  }
-  for (const SystemTable& table : AllTables()) {
+  const Catalogs catalogs = schema != kInformationSchema
+                                ? CatalogNames(context)
+                                : Catalogs{catalog == kSystemCatalog ? catalog : context.OpenCatalog(catalog)->name()};
+  for (const SystemTable& table : SystemTables()) {
     if (table.schema == schema && table.name == name) {
       Rows result{Columns(table.columns), table.rows == nullptr ? std::vector<Row>() : table.rows(context, catalogs)};
       for (Row& row : result.rows) {

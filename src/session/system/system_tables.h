@@ -24,7 +24,11 @@ struct SystemTable {
   std::vector<Row> (*rows)(const Context& context, const std::vector<std::string>& catalogs) = nullptr;
 };
 
+/// All of them, and those of system.jdbc.
+std::span<const SystemTable> SystemTables();
 std::span<const SystemTable> JdbcTables();
+
+std::vector<Row> OnePerRow(const std::vector<std::string>& values);
 
 inline bool IsSystemSchema(std::string_view catalog, std::string_view schema) {
   return catalog == kSystemCatalog || schema == kInformationSchema;

@@ -90,8 +90,15 @@ CREATE USER ann;
 --@ ann
 SELECT * FROM u;
 --! PERMISSION_DENIED
+SELECT count(*) FROM system.runtime.queries WHERE query LIKE 'CREATE TABLE%';
+--> 0
+SELECT user_name FROM system.metadata.users;
+--> ann
 
 --@ main
+SELECT user_name, has_password, cardinality(roles), contains(roles, 'readers') FROM system.metadata.users ORDER BY 1;
+--> ann | false | 0 | false
+--> bob | false | 1 | true
 SHOW ROLES;
 --> admin
 --> public

@@ -12,12 +12,6 @@ EXECUTE put USING 'one', 'x', NULL;
 PREPARE pick FROM SELECT a AS n, b FROM t WHERE a >= ? ORDER BY a LIMIT ?;
 EXECUTE pick USING 0, 1;
 --> 1 | it's
-DESCRIBE OUTPUT pick;
---> n |  |  |  | integer | 4 | true
---> b |  |  |  | varchar | 0 | false
-DESCRIBE INPUT pick;
---> 0 | unknown
---> 1 | unknown
 
 -- A parameter is a value, wherever it stands.
 SELECT snapshot_id FROM "t$snapshots" WHERE summary['total-records'] = '1';

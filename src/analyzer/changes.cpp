@@ -53,7 +53,8 @@ class Assigner {
   /// `row`, a row of the table, with `values` stored in it.
   Expressions Assign(Expressions row, const Expressions& values, Position position) const {
     if (values.size() != places_.size()) {
-      Fail(ErrorKind::kTypeMismatch, position, "There are {} values for {} columns", values.size(), places_.size());
+      Fail(ErrorKind::kTypeMismatch, position, "A row has {} value{} for {} column{}", values.size(),
+           values.size() == 1 ? "" : "s", places_.size(), places_.size() == 1 ? "" : "s");
     }
     for (size_t i = 0; i < values.size(); ++i) {
       const size_t place = places_[i];

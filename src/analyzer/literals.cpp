@@ -213,7 +213,15 @@ ExpressionPtr MakeMoment(const Type& type, const Moment& moment) {
 
 ExpressionPtr ParseDateOrTimestamp(std::string_view text) {
   ExpressionPtr date = LiteralIfParsed(kDate, ParseDate(text));
-  return date ? date : ParseTimestampLiteral(text);
+  if (date) {
+    return date;
+  }
+  // ISO 8601 has a T between the date and the time, where SQL has a space.
+  std::string spaced(text);
+  if (const size_t end = spaced.find_first_not_of("+-0123456789"); end != std::string::npos && spaced[end] == 'T') {
+    spaced[end] = ' ';
+  }
+  return ParseTimestampLiteral(spaced);
 }
 
 ExpressionPtr ReadTextAs(const ExpressionPtr& expression, const Type& wanted, Position position) {
@@ -224,7 +232,8 @@ ExpressionPtr ReadTextAs(const ExpressionPtr& expression, const Type& wanted, Po
   if (value->is_null()) {
     return MakeNull(wanted);
   }
-  if (ExpressionPtr parsed = HasDate(wanted) ? ParseDateOrTimestamp(value->bytes()) : ParseTimeLiteral(value->bytes())) {
+  if (ExpressionPtr parsed =
+          HasDate(wanted) ? ParseDateOrTimestamp(value->bytes()) : ParseTimeLiteral(value->bytes())) {
     return parsed;
   }
   Fail(ErrorKind::kTypeMismatch, position, "'{}' is not a valid {}", value->bytes(), NameOf(wanted.kind));

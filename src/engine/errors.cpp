@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 namespace varve::engine {
@@ -51,6 +52,29 @@ std::string DescribeCsvFault(std::string_view message) {
     return place + " has a quote that is not closed, or text after a closing quote";
   }
   return place + " mixes kinds of line end, or has a stray quote";
+}
+
+/// What lies between the first `open` and the last `close`.
+std::string_view Between(std::string_view message, std::string_view open, std::string_view close) {
+  const size_t start = message.find(open) + open.size();
+  return message.substr(start, message.rfind(close) - start);
+}
+
+std::string DescribeFileFault(std::string_view message) {
+  if (message.contains(kCsvFileLabel)) {
+    return DescribeCsvFault(message);
+  }
+  if (message.starts_with("No magic bytes found") || message.ends_with("too small to be a Parquet file")) {
+    return fmt::format("'{}' is not a Parquet file, or has lost its end", Between(message, "'", "'"));
+  }
+  if (message.starts_with("Malformed JSON in file \"")) {
+    const std::string_view place = After(message, "\", at byte ", ":");
+    // The reader's count is one too high.
+    return fmt::format("{} {} of '{}' is not valid JSON", place.contains(" in line ") ? "Line" : "Value",
+                       ParseInteger(place.substr(place.rfind(' ') + 1)).value_or(2) - 1,
+                       Between(message, "\"", "\", at byte "));
+  }
+  return WithoutAdvice(message);
 }
 
 /// Trino's message for DuckDB's "Overflow in addition of INT32 (1 + 2)!".
@@ -107,8 +131,7 @@ Error ToError(const duckdb::ErrorData& error) {
       if (message.contains("can't be cast to the destination type")) {
         return {ErrorKind::kInvalidCastArgument, "Value is out of range for the type that it is cast to"};
       }
-      return {ErrorKind::kGenericUserError,
-              message.contains(kCsvFileLabel) ? DescribeCsvFault(message) : WithoutAdvice(message)};
+      return {ErrorKind::kGenericUserError, DescribeFileFault(message)};
     case ExceptionType::MISSING_EXTENSION:
     case ExceptionType::AUTOLOAD:
       return {ErrorKind::kNotSupported, "Only files on this machine can be read and written"};

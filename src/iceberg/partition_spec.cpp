@@ -49,7 +49,9 @@ void ValidateName(const PartitionField& field, const Schema& schema) {
   const auto column = std::ranges::find(schema.fields(), field.name, &Field::name);
   if (column != schema.fields().end() &&
       (column->id != field.source_id || field.transform.kind != TransformKind::kIdentity)) {
-    Fail(ErrorKind::kInvalidTableProperty, "Partition field '{}' has the name of another column", field.name);
+    Fail(ErrorKind::kInvalidTableProperty,
+         "Partition field '{}' has the name of another column. It keeps its name even if its own column is renamed",
+         field.name);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/number_text.h"
 #include "base/text.h"
+#include "session/metadata/metadata_tables.h"
 #include "sql/name.h"
 
 namespace varve::session {
@@ -28,15 +29,23 @@ std::string ObjectName::ToSql() const { return schema().ToSql() + "." + sql::Quo
 TableSpelling ParseTableSpelling(std::string_view text) {
   constexpr std::string_view kBranchMark = ".branch_";
   TableSpelling spelling;
-  TakeSnapshotId(text, spelling);
-  if (const size_t dollar = text.rfind('$'); dollar != kMissing) {
-    spelling.metadata = Lower(text.substr(dollar + 1));
-    text = text.substr(0, dollar);
-    TakeSnapshotId(text, spelling);
-  }
   if (const size_t mark = Lower(text).find(kBranchMark); mark != kMissing) {
-    spelling.branch = text.substr(mark + kBranchMark.size());
+    // A branch's name may hold any character, so nothing ends it but the name of a metadata table.
+    std::string_view branch = text.substr(mark + kBranchMark.size());
+    if (const size_t dollar = branch.rfind('$');
+        dollar != kMissing && IsMetadataKind(Lower(branch.substr(dollar + 1)))) {
+      spelling.metadata = Lower(branch.substr(dollar + 1));
+      branch = branch.substr(0, dollar);
+    }
+    spelling.branch = branch;
     text = text.substr(0, mark);
+  } else {
+    TakeSnapshotId(text, spelling);
+    if (const size_t dollar = text.rfind('$'); dollar != kMissing) {
+      spelling.metadata = Lower(text.substr(dollar + 1));
+      text = text.substr(0, dollar);
+      TakeSnapshotId(text, spelling);
+    }
   }
   spelling.table = Lower(text);
   return spelling;

@@ -29,7 +29,7 @@ struct ObjectName {
   std::string ToSql() const;
 };
 
-/// The parts of `table[.branch_NAME][@id][$metadata[@id]]`. All but the branch are in lower case.
+/// The parts of `table[@id][$metadata[@id]]` or `table.branch_NAME[$metadata]`. All but the branch are in lower case.
 struct TableSpelling {
   std::string table;
   std::optional<std::string> branch;

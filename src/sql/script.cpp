@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view kQuotes = "'\"`";
 constexpr std::string_view kLineEnd = "\n";
 constexpr std::string_view kCommentEnd = "*/";
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr size_t kNone = std::string_view::npos;
 
 /// How statements that set a password begin, here and in the dialects that users are used to.
@@ -58,6 +59,9 @@ std::optional<ScriptStatement> ScriptSplitter::Next() {
     if (!closer_.empty()) {
       // A doubled quote needs no care: it closes the string and opens it again.
       Advance(rest.starts_with(closer_) ? std::exchange(closer_, {}).size() : 1);
+    } else if (!start_offset_ && rest.starts_with(kByteOrderMark)) {
+      // Some editors begin a file with it. It takes up no column.
+      scanned_ += kByteOrderMark.size();
     } else if (rest.starts_with("--") || rest.starts_with("/*")) {
       closer_ = rest.front() == '-' ? kLineEnd : kCommentEnd;
       if (!start_offset_) {

@@ -7,6 +7,7 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/ids.h"
+#include "base/text.h"
 #include "table/schema_fit.h"
 #include "table/snapshot_builder.h"
 
@@ -55,20 +56,22 @@ void CheckDefinition(const RefDefinition& definition) {
 
 void CheckNotLapsed(const RefDefinition& definition, const iceberg::Snapshot& snapshot) {
   if (definition.max_ref_age_ms && NowMillis() - snapshot.timestamp_ms > *definition.max_ref_age_ms) {
-    Fail(ErrorKind::kInvalidArguments,
-         "The retention of {} '{}' has already lapsed, so the next expiry would drop it. Iceberg counts RETAIN from the "
-         "time of the snapshot, {}, and it ended at {}. Retain it for longer",
-         Noun(definition.kind), definition.name, ShowMillis(snapshot.timestamp_ms),
-         ShowMillis(snapshot.timestamp_ms + *definition.max_ref_age_ms));
+    Fail(
+        ErrorKind::kInvalidArguments,
+        "The retention of {} '{}' has already lapsed, so the next expiry would drop it. Iceberg counts RETAIN from the "
+        "time of the snapshot, {}, and it ended at {}. Retain it for longer",
+        Noun(definition.kind), definition.name, ShowMillis(snapshot.timestamp_ms),
+        ShowMillis(snapshot.timestamp_ms + *definition.max_ref_age_ms));
   }
 }
 
 void CheckFitsCurrentSchema(const Table& table, std::string_view branch, const SnapshotPtr& snapshot) {
   if (const auto misfit = FindMisfit(table, snapshot, table.metadata->schema())) {
-    Fail(ErrorKind::kNotSupported,
-         "Branch '{}' of table '{}' is read with the table's current columns, which the rows of snapshot {} do not fit: "
-         "{}. A rollback with restore_schema => true brings back that snapshot's columns",
-         branch, table.FullName(), snapshot->id, *misfit);
+    Fail(
+        ErrorKind::kNotSupported,
+        "Branch '{}' of table '{}' is read with the table's current columns, which the rows of snapshot {} do not fit: "
+        "{}. A rollback with restore_schema => true brings back that snapshot's columns",
+        branch, table.FullName(), snapshot->id, *misfit);
   }
 }
 
@@ -121,7 +124,8 @@ bool Includes(const Table& table, const SnapshotPtr& target, const SnapshotPtr& 
   return !head;
 }
 
-/// The updates that make `schema` current, with the fields of the partition spec and sort order that it has sources for.
+/// The updates that make `schema` current, with the fields of the partition spec and sort order that it has sources
+/// for.
 std::vector<iceberg::TableUpdate> RestoreSchema(const TableMetadata& table, const iceberg::Schema& schema) {
   const auto lacks_source = [&](const auto& field) { return schema.FindField(field.source_id) == nullptr; };
   std::vector<iceberg::TableUpdate> updates = {iceberg::SetCurrentSchema{schema.id()}};
@@ -138,6 +142,15 @@ std::vector<iceberg::TableUpdate> RestoreSchema(const TableMetadata& table, cons
 
 }  // namespace
 
+std::string SuggestRef(const TableMetadata& table, std::string_view name) {
+  std::vector<std::string> names;
+  names.reserve(table.refs.size());
+  for (const auto& [ref_name, ref] : table.refs) {
+    names.push_back(ref_name);
+  }
+  return DidYouMean(name, names);
+}
+
 void CreateRef(Transaction& transaction, const TableVersion& at, RefDefinition definition) {
   CheckDefinition(definition);
   const bool needs_snapshot = !at.snapshot && definition.kind == RefKind::kBranch;
@@ -152,8 +165,8 @@ void CreateRef(Transaction& transaction, const TableVersion& at, RefDefinition d
              definition.name, draft.table().FullName());
       }
       if (needs_snapshot) {
-        Fail(ErrorKind::kNotFound, "Table '{}' has no snapshot on main to move branch '{}' to", draft.table().FullName(),
-             definition.name);
+        Fail(ErrorKind::kNotFound, "Table '{}' has no snapshot on main to move branch '{}' to",
+             draft.table().FullName(), definition.name);
       }
     }
     if (needs_snapshot) {
@@ -173,7 +186,8 @@ void DropRef(Transaction& transaction, const Table& table, RefKind kind, std::st
       draft.Apply({iceberg::RemoveSnapshotRef{name}});
     } else if (!if_exists) {
       Fail(ErrorKind::kNotFound, "{} '{}' does not exist in table '{}'{}", kind == RefKind::kBranch ? "Branch" : "Tag",
-           name, draft.table().FullName(), ref != nullptr ? fmt::format(". That is a {}", Noun(ref->kind)) : "");
+           name, draft.table().FullName(),
+           ref != nullptr ? fmt::format(". That is a {}", Noun(ref->kind)) : SuggestRef(draft.metadata(), name));
     }
   });
 }
@@ -186,10 +200,13 @@ void FastForward(Transaction& transaction, std::string branch, const TableVersio
     if (head && head->id == snapshot_id) {
       return;
     }
-    if (!Includes(table, AtSnapshot(table, snapshot_id).snapshot, head)) {
+    if (const SnapshotPtr target = AtSnapshot(table, snapshot_id).snapshot; !Includes(table, target, head)) {
+      const SnapshotPtr oldest = Ancestors(*table.metadata, target).back();
+      const bool link_expired = oldest->parent_id && oldest->sequence_number > head->sequence_number;
       Fail(ErrorKind::kInvalidArguments,
-           "Cannot fast-forward branch '{}' of table '{}': its head, snapshot {}, is not an ancestor of snapshot {}",
-           branch, table.FullName(), head->id, snapshot_id);
+           "Cannot fast-forward branch '{}' of table '{}': its head, snapshot {}, is not an ancestor of snapshot {}{}",
+           branch, table.FullName(), head->id, snapshot_id,
+           link_expired ? ", or else the snapshots between them have expired" : "");
     }
     SetRef(draft, {.name = branch}, snapshot_id);
   });

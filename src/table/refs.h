@@ -39,4 +39,7 @@ void FastForward(Transaction& transaction, std::string branch, const TableVersio
 /// becomes current again, with a partition spec and a sort order that fit it.
 void Rollback(Transaction& transaction, const TableVersion& to, bool restore_schema = false);
 
+/// DidYouMean among the table's refs.
+std::string SuggestRef(const iceberg::TableMetadata& table, std::string_view name);
+
 }  // namespace varve::table

@@ -13,21 +13,40 @@ namespace {
 using iceberg::Field;
 using iceberg::Schema;
 
-std::optional<std::string> FindMisfit(const Schema& written, const Schema& reader, std::span<const Field> fields) {
+/// With `later`, it judges only the fields that this schema has dropped.
+std::optional<std::string> FindMisfit(const Schema& written, const Schema& reader, std::span<const Field> fields,
+                                      const Schema* later = nullptr) {
   for (const Field& field : fields) {
     const Field* stored = written.FindField(field.id);
-    if (field.required && (stored == nullptr || !stored->required)) {
+    const bool judged = later == nullptr || later->FindField(field.id) == nullptr;
+    if (judged && field.required && (stored == nullptr || !stored->required)) {
       return fmt::format("column '{}' is NOT NULL, but may be NULL in them", reader.FullName(field.id));
     }
     if (stored == nullptr) {
       continue;
     }
-    if (field.type.is_nested() ? field.type.id != stored->type.id : !iceberg::CanPromote(stored->type, field.type)) {
+    if (judged &&
+        (field.type.is_nested() ? field.type.id != stored->type.id : !iceberg::CanPromote(stored->type, field.type))) {
       return fmt::format("column '{}' has type {}, but is {} in them", reader.FullName(field.id), field.type.ToString(),
                          stored->type.ToString());
     }
-    if (std::optional<std::string> misfit = FindMisfit(written, reader, field.type.fields)) {
+    if (std::optional<std::string> misfit = FindMisfit(written, reader, field.type.fields, later)) {
       return misfit;
+    }
+  }
+  return std::nullopt;
+}
+
+/// A dropped column's values stay in the files, with the type that it last had, and show again if `reader` has it.
+std::optional<std::string> FindDroppedMisfit(const iceberg::TableMetadata& table, const iceberg::SnapshotPtr& snapshot,
+                                             const Schema& reader) {
+  std::set<int> seen{table.SchemaOf(*snapshot).id()};
+  for (const iceberg::SnapshotPtr& ancestor : Ancestors(table, snapshot)) {
+    const Schema& earlier = table.SchemaOf(*ancestor);
+    if (seen.insert(earlier.id()).second) {
+      if (auto misfit = FindMisfit(earlier, reader, reader.fields(), &table.SchemaOf(*snapshot))) {
+        return misfit;
+      }
     }
   }
   return std::nullopt;
@@ -42,6 +61,9 @@ std::optional<std::string> FindMisfit(const Schema& written, const Schema& reade
 std::optional<std::string> FindMisfit(const Table& table, const iceberg::SnapshotPtr& snapshot, const Schema& reader) {
   const Schema& written = table.metadata->SchemaOf(*snapshot);
   std::optional<std::string> misfit = FindMisfit(written, reader);
+  if (!misfit) {
+    misfit = FindDroppedMisfit(*table.metadata, snapshot, reader);
+  }
   return misfit && CountFiles({table, snapshot, written}).records > 0 ? misfit : std::nullopt;
 }
 
@@ -51,10 +73,11 @@ void CheckOtherBranchesFit(const Table& table, const Schema& schema) {
       continue;
     }
     if (const auto misfit = FindMisfit(table, table.metadata->HeadOf(name), schema)) {
-      Fail(ErrorKind::kNotSupported,
-           "All branches of table '{}' share its columns, and the rows of branch '{}' would not fit them: {}. Drop that "
-           "branch first; a tag can keep its rows",
-           table.FullName(), name, *misfit);
+      Fail(
+          ErrorKind::kNotSupported,
+          "All branches of table '{}' share its columns, and the rows of branch '{}' would not fit them: {}. Drop that "
+          "branch first; a tag can keep its rows",
+          table.FullName(), name, *misfit);
     }
   }
 }

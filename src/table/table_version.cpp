@@ -5,21 +5,13 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "table/refs.h"
 
 namespace varve::table {
 namespace {
 
 using iceberg::SnapshotPtr;
 using iceberg::TableMetadata;
-
-std::string SuggestRef(const TableMetadata& table, std::string_view name) {
-  std::vector<std::string> names;
-  names.reserve(table.refs.size());
-  for (const auto& [ref_name, ref] : table.refs) {
-    names.push_back(ref_name);
-  }
-  return DidYouMean(name, names);
-}
 
 SnapshotPtr ParentOf(const TableMetadata& table, const iceberg::Snapshot& snapshot) {
   return snapshot.parent_id ? table.snapshots.Find(*snapshot.parent_id) : nullptr;
@@ -45,8 +37,8 @@ TableVersion AtBranch(const Table& table, std::string_view branch) {
   }
   if (ref != nullptr && ref->kind == iceberg::RefKind::kTag) {
     Fail(ErrorKind::kNotFound,
-         "'{}' is a tag of table '{}', not a branch. A tag cannot be written; read it with FOR VERSION AS OF {}", branch,
-         table.FullName(), Quote(branch, '\''));
+         "'{}' is a tag of table '{}', not a branch. A tag cannot be written; read it with FOR VERSION AS OF {}",
+         branch, table.FullName(), Quote(branch, '\''));
   }
   return {table, metadata.HeadOf(branch), metadata.schema(), std::string(branch)};
 }
@@ -61,8 +53,8 @@ TableVersion AtSnapshot(const Table& table, int64_t snapshot_id, Travel travel) 
   }
   SnapshotPtr parent = ParentOf(*table.metadata, *snapshot);
   if (!parent) {
-    Fail(ErrorKind::kInvalidArguments, "Table '{}' has no version before snapshot {}: {}", table.FullName(), snapshot_id,
-         snapshot->parent_id ? "its parent has expired" : "it has no parent");
+    Fail(ErrorKind::kInvalidArguments, "Table '{}' has no version before snapshot {}: {}", table.FullName(),
+         snapshot_id, snapshot->parent_id ? "its parent has expired" : "it has no parent");
   }
   return InThePast(table, std::move(parent));
 }

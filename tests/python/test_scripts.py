@@ -113,6 +113,22 @@ def test_error_while_running_names_the_line(varve):
     assert "Error DIVISION_BY_ZERO: line 2" in varve(stdin="\nSELECT 1 / n FROM (VALUES 0) t (n);", status=1).stderr
 
 
+def test_script_may_begin_with_a_byte_order_mark(varve):
+    assert "COLUMN_NOT_FOUND: line 1:8: " in varve(stdin="\ufeffSELECT nothing;", status=1).stderr
+
+
+def test_error_with_no_place_of_its_own_points_at_the_subject(varve):
+    for statement, subject in [
+        ("ALTER TABLE t DROP TAG 'none'", "t DROP"),
+        ("CALL system.rollback_to_snapshot('default', 't', 1)", "system"),
+        ("CALL rollback_iceberg_view_to_snapshot('none', 't', 1)", "'none'"),
+        ("USE nowhere", "nowhere"),
+    ]:
+        script = f"CREATE TABLE IF NOT EXISTS t (n int); {statement}"
+        *_, line, caret = varve("--execute", script, status=1).stderr.splitlines()
+        assert line[caret.index("^") :].startswith(subject)
+
+
 def test_closed_pipe_ends_quietly():
     with start("--output-format", "CSV", "--execute", ENDLESS_ROWS) as process:
         assert len(next(csv.reader(process.stdout))) == 3

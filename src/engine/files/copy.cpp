@@ -28,6 +28,8 @@ Type WrittenType(const Type& type, FileFormat format) {
     case TypeKind::kIpAddress:
     case TypeKind::kChar:
       return Type::Varchar();
+    case TypeKind::kDate:
+      return format == FileFormat::kParquet ? type : Type::Varchar();
     case TypeKind::kTime:
     case TypeKind::kTimestamp:
     case TypeKind::kTimestampWithZone:
@@ -148,9 +150,7 @@ int64_t CopyTo(Connection& connection, const analyzer::Query& query, const analy
     Fail(ErrorKind::kInvalidFunctionArgument, "Cannot write '{}': COPY needs a file in a local folder that exists",
          path);
   }
-  if (target.format != FileFormat::kParquet) {
-    LoadJson(connection.state());
-  }
+  LoadJson(connection.state());
   const Draft draft(file);
   auto statement = duckdb::make_uniq<duckdb::CopyStatement>();
   duckdb::CopyInfo& info = *statement->info;

@@ -172,7 +172,10 @@ class RelationLowering {
     Stems stems;
     for (const int id : scan.fields) {
       const iceberg::Field* field = id < 0 ? nullptr : scan.table->schema.FindField(id);
-      stems.push_back(field == nullptr ? "hidden" : field->name);
+      const char* const hidden = id == analyzer::TableScan::kPath   ? "$path"
+                                 : id == analyzer::TableScan::kFile ? "$file"
+                                                                    : "$position";
+      stems.push_back(field == nullptr ? hidden : field->name);
     }
     return Scan(LowerTableScan(expressions_.connection(), scan, columns), columns, stems);
   }

@@ -175,6 +175,10 @@ constexpr auto kMetadataTables = std::to_array<MetadataTable>({
 
 }  // namespace
 
+bool IsMetadataKind(std::string_view kind) {
+  return std::ranges::contains(kMetadataTables, kind, &MetadataTable::kind);
+}
+
 RowSourcePtr OpenMetadataTable(std::string_view kind, const table::TableVersion& version, bool is_versioned,
                                TimeZone zone) {
   const auto* const found = std::ranges::find(kMetadataTables, kind, &MetadataTable::kind);

@@ -12,6 +12,8 @@ namespace varve::session {
 
 using RowSourcePtr = std::shared_ptr<const analyzer::RowSource>;
 
+bool IsMetadataKind(std::string_view kind);
+
 /// The table "t$kind". `is_versioned` says that a branch or version was asked for, which only some kinds have.
 RowSourcePtr OpenMetadataTable(std::string_view kind, const table::TableVersion& version, bool is_versioned,
                                TimeZone zone);

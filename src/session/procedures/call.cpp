@@ -106,9 +106,12 @@ std::string ParameterName(const sql::Identifier& given, const std::vector<std::s
   return name;
 }
 
-/// Spark writes map('k', 'v', ...) where Trino writes map(ARRAY['k'], ARRAY['v']).
-sql::ExpressionPtr WithTrinoMap(const sql::ExpressionPtr& value) {
+/// Spark writes array(1, ...) and map('k', 'v', ...) where Trino writes ARRAY[1] and map(ARRAY['k'], ARRAY['v']).
+sql::ExpressionPtr InTrinoSpelling(const sql::ExpressionPtr& value) {
   const auto* call = std::get_if<sql::Call>(&value->node);
+  if (call != nullptr && call->name.ToString() == "array") {
+    return sql::MakeExpression(value->position, sql::Operation{sql::Operator::kArray, call->arguments});
+  }
   if (call == nullptr || call->name.ToString() != "map" || call->arguments.empty() ||
       !std::holds_alternative<sql::Literal>(call->arguments.front()->node)) {
     return value;
@@ -127,7 +130,7 @@ Value EvaluateArgument(Context& context, std::string_view name, const sql::Expre
   analyzer::Type type = typed == kParameterTypes.end() ? analyzer::Type::Varchar() : TypeFromSql(typed->second);
   type.utc = type.kind == analyzer::TypeKind::kTimestampWithZone;
   try {
-    return analyzer::EvaluateConstant(*WithTrinoMap(value), type, context).value;
+    return analyzer::EvaluateConstant(*InTrinoSpelling(value), type, context).value;
   } catch (const Error& error) {
     Fail(error.kind(), error.position().value_or(value->position), "Argument '{}': {}", name, error.what());
   }
@@ -155,6 +158,11 @@ void Bind(Context& context, const Procedure& procedure, Arguments arguments, Inv
     }
   }
   std::erase_if(call.arguments, [](const auto& entry) { return entry.second.is_null(); });
+  // Until Presto 0.299, the filter stood where the strategy now does.
+  if (call.form == kSchemaAndTable && call.arguments.contains("strategy") && arguments.size() > 2 &&
+      !arguments[2].name && !IsStrategy(call["strategy"].bytes()) && !call.arguments.contains("filter")) {
+    call.arguments["filter"] = call.arguments.extract("strategy").mapped();
+  }
   for (const std::string& name : signature.required) {
     if (!call.arguments.contains(name)) {
       Fail(invalid, "Argument '{}' of {} is missing or NULL", name, usage);
@@ -219,11 +227,13 @@ sql::QualifiedName TableNameOf(const Context& context, const Invocation& call, P
   if (call.form == kSchemaAndTable) {
     return {{part(call.catalog->name()), part(call["schema"].bytes()), part(call["table"].bytes())}};
   }
+  if (call.form == kPlain) {
+    return {{part(call.catalog->name()), part(call["database_name"].bytes()), part(call["view_name"].bytes())}};
+  }
   sql::QualifiedName name;
-  for (std::string_view rest = call["table"].bytes(); !rest.empty();) {
-    const size_t dot = std::min(rest.find('.'), rest.size());
-    name.parts.push_back(part(std::string(rest.substr(0, dot))));
-    rest.remove_prefix(std::min(dot + 1, rest.size()));
+  for (const std::string& text : SplitSparkList(call["table"].bytes(), '.')) {
+    const bool quoted = text.size() > 2 && text.starts_with('`') && text.ends_with('`');
+    name.parts.push_back(part(quoted ? text.substr(1, text.size() - 2) : text));
   }
   if (name.parts.empty()) {
     Fail(ErrorKind::kInvalidArguments, position, "Argument 'table' is empty");
@@ -250,7 +260,7 @@ Rows Call(Context& context, const sql::QualifiedName& name, Arguments arguments)
   }
   const Procedure& procedure = RequireProcedure(name.parts.back(), call.form);
   Bind(context, procedure, arguments, call);
-  if (call.form != kPlain) {
+  if (call.form != kPlain || procedure.name == kRollbackView) {
     call.table.name = TableNameOf(context, call, arguments.front().value->position);
   }
   return procedure.run(context, call);
@@ -265,8 +275,12 @@ Result Report(Context& context, std::string update_type, Rows rows) {
 /// The procedure in the query's FROM, or null.
 const sql::TableFunction* ProcedureIn(const sql::Query& query) {
   const auto* select = std::get_if<sql::Select>(&query.body);
-  const auto* function =
-      select != nullptr && select->from ? std::get_if<sql::TableFunction>(&select->from->node) : nullptr;
+  if (select == nullptr || !select->from) {
+    return nullptr;
+  }
+  const auto* aliased = std::get_if<sql::Aliased>(&select->from->node);
+  const sql::Relation& from = aliased != nullptr && aliased->columns.empty() ? *aliased->input : *select->from;
+  const auto* function = std::get_if<sql::TableFunction>(&from.node);
   return function != nullptr && function->name.parts.back().Folded() == kRollbackView ? function : nullptr;
 }
 
@@ -313,6 +327,24 @@ void Select(const sql::SelectItem& item, const std::vector<ResultColumn>& all, R
 }
 
 }  // namespace
+
+std::vector<std::string> SplitSparkList(std::string_view text, char separator) {
+  std::vector<std::string> items(text.empty() ? 0 : 1);
+  bool quoted = false;
+  int depth = 0;
+  for (const char c : text) {
+    quoted = quoted != (c == '`');
+    if (!quoted) {
+      depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
+    }
+    if (c == separator && !quoted && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  return items;
+}
 
 const Value& Invocation::operator[](std::string_view name) const {
   static const Value kNull;

@@ -15,6 +15,7 @@
 #include "sql/parser.h"
 #include "table/cleanup.h"
 #include "table/compaction.h"
+#include "table/layout.h"
 
 namespace varve::session {
 namespace {
@@ -60,6 +61,8 @@ struct RewriteOptions {
   table::CompactionLimits limits;
   /// Table properties for this rewrite alone.
   iceberg::Properties properties;
+  /// And so a sort order.
+  std::vector<std::string> sorted_by;
 };
 
 int64_t PositiveOption(const std::string& name, const std::string& text) {
@@ -70,9 +73,31 @@ int64_t PositiveOption(const std::string& name, const std::string& text) {
   return number;
 }
 
+std::vector<std::string> SortFieldsOf(const Invocation& call) {
+  std::vector<std::string> fields;
+  if (call.arguments.contains("sort_order")) {
+    fields = SplitSparkList(call["sort_order"].bytes(), ',');
+    for (std::string& field : fields) {
+      std::ranges::replace(field, '`', '"');
+    }
+  } else if (call.arguments.contains("sorted_by")) {
+    for (const Value& field : call["sorted_by"].items()) {
+      if (field.is_null()) {
+        Fail(kInvalid, "sorted_by cannot hold NULL");
+      }
+      fields.push_back(field.bytes());
+    }
+  }
+  return fields;
+}
+
 RewriteOptions RewriteOptionsOf(const Invocation& call) {
+  if (const Value& strategy = call["strategy"]; !strategy.is_null() && !IsStrategy(strategy.bytes())) {
+    Fail(kInvalid, "The strategy is 'binpack' or 'sort', not '{}'", strategy.bytes());
+  }
   const Value& threshold = call["file_size_threshold"];
   RewriteOptions result{{ParseBytes(threshold.is_null() ? "100MB" : threshold.bytes(), kInvalid)}};
+  result.sorted_by = SortFieldsOf(call);
   bool rewrite_all = false;
   const Value& options = call["options"];
   for (size_t i = 0; !options.is_null() && i < options.items().size(); i += 2) {
@@ -98,25 +123,22 @@ RewriteOptions RewriteOptionsOf(const Invocation& call) {
   return result;
 }
 
-table::TableVersion WithProperties(table::TableVersion version, iceberg::Properties properties) {
-  if (!properties.empty()) {
-    iceberg::TableMetadata metadata = *version.metadata;
-    properties.merge(metadata.properties);
-    metadata.properties = std::move(properties);
-    version.metadata = std::make_shared<const iceberg::TableMetadata>(std::move(metadata));
+/// The table as the writer of the new files is to see it.
+table::TableVersion WithOptions(table::TableVersion version, RewriteOptions options) {
+  if (options.properties.empty() && options.sorted_by.empty()) {
+    return version;
   }
+  iceberg::TableMetadata metadata = *version.metadata;
+  options.properties.merge(metadata.properties);
+  metadata.properties = std::move(options.properties);
+  if (iceberg::SortOrder order = table::ParseSortOrder(version.schema, options.sorted_by);
+      !order.fields.empty() && order.fields != metadata.sort_order().fields) {
+    // The table has no id for this order, so the files claim none.
+    metadata.default_sort_order_id = order.id = 0;
+    metadata.sort_orders = {std::move(order)};
+  }
+  version.metadata = std::make_shared<const iceberg::TableMetadata>(std::move(metadata));
   return version;
-}
-
-void CheckStrategy(const Invocation& call) {
-  if (call.arguments.contains("sorted_by") || call.arguments.contains("sort_order")) {
-    Fail(ErrorKind::kNotSupported,
-         "Files are rewritten in the table's own order; set that with ALTER TABLE ... SET PROPERTIES sorted_by");
-  }
-  const Value& strategy = call["strategy"];
-  if (!strategy.is_null() && Lower(strategy.bytes()) != "binpack" && Lower(strategy.bytes()) != "sort") {
-    Fail(kInvalid, "The strategy is 'binpack' or 'sort', not '{}'", strategy.bytes());
-  }
 }
 
 /// The paths of the files that have a row for which the condition holds.
@@ -165,8 +187,9 @@ table::ScanPlan FilesToOptimize(Context& context, const Invocation& call, const 
 
 }  // namespace
 
+bool IsStrategy(std::string_view text) { return EqualsIgnoreCase(text, "binpack") || EqualsIgnoreCase(text, "sort"); }
+
 Rows Optimize(Context& context, const Invocation& call) {
-  CheckStrategy(call);
   sql::TableReference reference = call.table;
   if (call.arguments.contains("branch")) {
     reference.branch = {call["branch"].bytes()};
@@ -177,8 +200,8 @@ Rows Optimize(Context& context, const Invocation& call) {
   table::ScanPlan files =
       table::PlanCompaction(version, FilesToOptimize(context, call, reference, version), options.limits);
   table::Transaction& changes = context.Changes(version.catalog);
-  const engine::RewriteCounts counts = engine::RewriteFiles(
-      context.connection(), changes, WithProperties(version, options.properties), std::move(files));
+  const engine::RewriteCounts counts =
+      engine::RewriteFiles(context.connection(), changes, WithOptions(version, options), std::move(files));
   const table::TableVersion rewritten = table::AtBranch(changes.Load(version.name), version.branch.value());
   return Metrics({{"rewritten_data_files_count", counts.removed_data_files},
                   {"removed_delete_files_count", CountFiles(version).delete_files - CountFiles(rewritten).delete_files},
@@ -187,8 +210,11 @@ Rows Optimize(Context& context, const Invocation& call) {
 
 Rows OptimizeManifests(Context& context, const Invocation& call) {
   const table::TableVersion version = context.OpenBranch(call.table, Intent::kManage);
-  const table::ManifestRewrite rewrite =
-      table::OptimizeManifests(context.Changes(version.catalog), version, call.Integer("spec_id"));
+  const std::optional<int64_t> spec_id = call.Integer("spec_id");
+  if (spec_id && !std::ranges::contains(version.metadata->specs, *spec_id, &iceberg::PartitionSpec::id)) {
+    Fail(kInvalid, "Table '{}' has no partition spec {}", version.FullName(), *spec_id);
+  }
+  const table::ManifestRewrite rewrite = table::OptimizeManifests(context.Changes(version.catalog), version, spec_id);
   return Metrics({{"rewritten_manifests_count", rewrite.rewritten_manifests},
                   {"added_manifests_count", rewrite.added_manifests},
                   {"kept_manifests_count", rewrite.kept_manifests},

@@ -63,10 +63,15 @@ Rows RollbackView(Context& context, const Invocation& call);
 Rows FastForward(Context& context, const Invocation& call);
 
 // maintenance.cpp
+bool IsStrategy(std::string_view text);
 Rows Optimize(Context& context, const Invocation& call);
 Rows OptimizeManifests(Context& context, const Invocation& call);
 Rows ExpireSnapshots(Context& context, const Invocation& call);
 Rows RemoveOrphanFiles(Context& context, const Invocation& call);
 Rows PurgeDroppedTables(Context& context, const Invocation& call);
+
+// call.cpp
+/// Splits one of Spark's strings at each separator that is outside backticks and parentheses.
+std::vector<std::string> SplitSparkList(std::string_view text, char separator);
 
 }  // namespace varve::session

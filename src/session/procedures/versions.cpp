@@ -44,8 +44,7 @@ std::vector<analyzer::NamedType> RollbackViewColumns() {
 
 Rows RollbackView(Context& context, const Invocation& call) {
   const Version version = TargetOf(call, "rollback_to_instant");
-  const sql::QualifiedName name{{{call.catalog->name()}, {call["database_name"].bytes()}, {call["view_name"].bytes()}}};
-  const table::TableVersion head = context.OpenTable({name}, Intent::kRollBack);
+  const table::TableVersion head = context.OpenTable(call.table, Intent::kRollBack);
   try {
     const table::TableVersion target = context.Travel(head, version);
     table::Rollback(context.Changes(head.catalog), target);

@@ -143,9 +143,12 @@ class Alteration {
 }  // namespace
 
 Result Run(Context& context, const sql::AlterTable& statement) {
-  if (statement.if_exists &&
-      !Exists(context.NameObject(statement.table.name, Intent::kName), catalog::EntryKind::kTable)) {
-    return {.update_type = "ALTER TABLE"};
+  if (statement.if_exists) {
+    sql::QualifiedName name = statement.table.name;
+    name.parts.back().text = ParseTableSpelling(name.parts.back().text).table;
+    if (!Exists(context.NameObject(name, Intent::kName), catalog::EntryKind::kTable)) {
+      return {.update_type = "ALTER TABLE"};
+    }
   }
   return std::visit(
       [&]<typename Action>(const Action& action) -> Result {

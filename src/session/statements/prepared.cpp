@@ -26,6 +26,21 @@ void CheckPreparable(const sql::Statement& statement) {
   }
 }
 
+/// Where a statement that runs no query names what it is about: the place of its errors that have no better one.
+struct SubjectOf {
+  std::optional<Position> operator()(const sql::AlterTable& statement) const { return statement.table.name.position(); }
+  std::optional<Position> operator()(const sql::Use& statement) const { return statement.schema.position(); }
+  std::optional<Position> operator()(const sql::CreateTable& statement) const {
+    return statement.query ? std::nullopt : std::optional(statement.name.position());
+  }
+  std::optional<Position> operator()(const auto& statement) const {
+    if constexpr (requires { statement.name.position(); }) {
+      return statement.name.position();
+    }
+    return std::nullopt;
+  }
+};
+
 }  // namespace
 
 Result Dispatch(Context& context, const sql::Statement& statement) {
@@ -36,7 +51,14 @@ Result Dispatch(Context& context, const sql::Statement& statement) {
   if (const auto& transaction = context.session().options.transaction) {
     CheckFitsTransaction(*transaction, statement);
   }
-  return std::visit([&](const auto& node) { return Run(context, node); }, statement.node);
+  try {
+    return std::visit([&](const auto& node) { return Run(context, node); }, statement.node);
+  } catch (const Error& error) {
+    if (const std::optional<Position> subject = std::visit(SubjectOf(), statement.node)) {
+      throw error.At(*subject);
+    }
+    throw;
+  }
 }
 
 Result Run(Context& context, const sql::Prepare& statement) {

@@ -7,6 +7,7 @@
 #include "analyzer/analyzer.h"
 #include "base/number_text.h"
 #include "base/text.h"
+#include "iceberg/name_mapping.h"
 #include "parquet/compression.h"
 #include "session/rows.h"
 
@@ -36,6 +37,7 @@ constexpr auto kCounts = std::to_array<std::string_view>({
     "history.expire.max-snapshot-age-ms",
     "history.expire.min-snapshots-to-keep",
     "write.metadata.previous-versions-max",
+    "write.parquet.compression-level",
     "write.parquet.row-group-size-bytes",
     "write.target-file-size-bytes",
 });
@@ -109,6 +111,13 @@ void CheckValue(std::string_view key, const std::string& text) {
   }
   if (key == kCodecKey) {
     parquet::Compression::Named(text, 1);
+  }
+  if (key == iceberg::kNameMappingProperty) {
+    try {
+      iceberg::NameMapping::Parse(text);
+    } catch (const Error&) {
+      Fail(kInvalid, "Property '{}' takes an Iceberg name mapping in JSON, not '{}'", key, text);
+    }
   }
   if (std::ranges::contains(kCounts, key) && ParseInteger(text).value_or(-1) < 0) {
     Fail(kInvalid, "Property '{}' takes a whole number that is not negative, not '{}'", key, text);

@@ -56,3 +56,10 @@ SELECT sum(id) FROM events FOR VERSION AS OF ${before};
 CALL system.rollback_to_snapshot('default', 'events', ${before}, true);
 SELECT sum(id), count(DISTINCT kind) FROM events;
 --> 31 | 2
+
+-- A value that would stop later reads or writes is refused at once.
+CREATE TABLE tuned (n int);
+ALTER TABLE tuned SET PROPERTIES "schema.name-mapping.default" = 'n';
+--! INVALID_TABLE_PROPERTY: name mapping
+ALTER TABLE tuned SET PROPERTIES "write.parquet.compression-level" = 'high';
+--! INVALID_TABLE_PROPERTY: whole number

@@ -48,3 +48,15 @@ SELECT id, tags, size.w, day, extra FROM read_json('${data}/files/rows.json') OR
 CREATE TABLE parted WITH (partitioning = ARRAY['s'], location = '${dir}/parted') AS SELECT 'null' AS s;
 SELECT s IS NULL, s FROM read_parquet('${dir}/parted/**/*.parquet');
 --> false | null
+
+COPY (SELECT JSON '{"a":1}' AS j, ARRAY[JSON '[2]'] AS l) TO '${dir}/documents.parquet';
+SELECT * FROM read_parquet('${dir}/documents.parquet');
+--> {"a":1} | [[2]]
+COPY (SELECT DATE '-0044-03-15' AS d) TO '${dir}/ides.csv';
+SELECT CAST(d AS date) FROM read_csv('${dir}/ides.csv');
+--> -0044-03-15
+
+SELECT * FROM read_parquet('${data}/files/clean.csv');
+--! GENERIC_USER_ERROR: clean.csv' is not a Parquet file
+SELECT * FROM read_json('${data}/files/clean.csv');
+--! GENERIC_USER_ERROR: Value 1 of '${data}/files/clean.csv' is not valid JSON

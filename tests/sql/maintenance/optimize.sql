@@ -60,5 +60,24 @@ ALTER TABLE sales EXECUTE optimize('big');
 --! INVALID_PROCEDURE_ARGUMENT: not a size
 CALL system.rewrite_data_files('default', 'sales', filter => 'area = 1');
 --! COLUMN_NOT_FOUND: In the filter
-CALL system.rewrite_data_files('default', 'sales', sorted_by => ARRAY['id']);
---! NOT_SUPPORTED: SET PROPERTIES
+CALL system.rewrite_data_files('default', 'sales', 'area = 1');
+--! COLUMN_NOT_FOUND: In the filter
+CALL system.rewrite_data_files('default', 'sales', strategy => 'shuffle');
+--! INVALID_PROCEDURE_ARGUMENT: 'binpack' or 'sort'
+CALL system.rewrite_manifests('default', 'sales', 9);
+--! INVALID_PROCEDURE_ARGUMENT: no partition spec 9
+ALTER TABLE IF EXISTS "sales.branch_side" EXECUTE optimize;
+ALTER TABLE IF EXISTS "nothing.branch_side" EXECUTE optimize;
+
+-- So does an order, which the new files do not claim as the table's.
+CREATE TABLE "odd.one" ("a b" int, c int) WITH (sorted_by = ARRAY['c']);
+INSERT INTO "odd.one" VALUES (1, 1), (2, 2);
+INSERT INTO "odd.one" VALUES (2, 3), (NULL, 4);
+CALL system.rewrite_data_files('`default`.`odd.one`', 'sort', '`a b` DESC NULLS FIRST, c DESC');
+SELECT array_agg(c), (SELECT sort_order_id FROM "odd.one$files") FROM "odd.one";
+--> [4, 3, 2, 1] | 0
+CALL system.rewrite_data_files('default', 'odd.one', sorted_by => ARRAY['c'], options => map('rewrite-all', 'true'));
+SELECT array_agg(c), (SELECT sort_order_id FROM "odd.one$files") FROM "odd.one";
+--> [1, 2, 3, 4] | 1
+CALL system.rewrite_data_files('default', 'odd.one', sorted_by => ARRAY['d']);
+--! INVALID_TABLE_PROPERTY: 'd' does not exist

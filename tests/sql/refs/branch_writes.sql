@@ -48,3 +48,23 @@ SELECT name, type FROM "parts$refs";
 ALTER TABLE parts DROP BRANCH 'Try-It';
 SELECT sum(cost) FROM parts FOR VERSION AS OF ${inserted};
 --> 60
+
+-- A branch's name may look like a snapshot id or a metadata table.
+CREATE TABLE marks (id int);
+ALTER TABLE marks CREATE BRANCH 'v@1';
+ALTER TABLE marks CREATE BRANCH 'us$d';
+INSERT INTO "marks.branch_v@1" VALUES 1;
+INSERT INTO "marks.branch_us$d" VALUES 2, 3;
+SELECT (SELECT sum(id) FROM "marks.branch_v@1"), (SELECT record_count FROM "marks.branch_us$d$files"), count(*)
+FROM marks;
+--> 1 | 2 | 0
+
+ALTER TABLE marks DROP BRANCH 'V@1';
+--! NOT_FOUND: Did you mean 'v@1'?
+
+-- Expiry can cut the line from a branch back to main.
+INSERT INTO "marks.branch_v@1" VALUES 4;
+SET SESSION iceberg.expire_snapshots_min_retention = '0s';
+ALTER TABLE marks EXECUTE expire_snapshots('0s');
+CALL system.fast_forward('default', 'marks', 'main', 'v@1');
+--! INVALID_ARGUMENTS: the snapshots between them have expired

@@ -80,3 +80,24 @@ TABLE wide;
 ALTER TABLE wide EXECUTE rollback_to_snapshot(${whole}, restore_schema => true);
 TABLE wide;
 --> 1 | kept
+
+-- Restoring a dropped column must not narrow the values that a branch still holds of it.
+CREATE TABLE widths AS SELECT 1 AS a, 1 AS b;
+ALTER TABLE widths CREATE TAG narrow;
+ALTER TABLE widths ALTER COLUMN b SET DATA TYPE bigint;
+INSERT INTO widths VALUES (2, 5000000000);
+ALTER TABLE widths DROP COLUMN b;
+ALTER TABLE widths CREATE BRANCH wide;
+CALL system.set_current_snapshot('default', 'widths', ref => 'narrow', restore_schema => true);
+--! NOT_SUPPORTED: branch 'wide' would not fit them: column 'b' has type int, but is long
+SELECT sum(a) FROM widths@wide;
+--> 3
+
+-- A time may be spelled as in ISO 8601.
+SELECT sum(a) FROM widths FOR TIMESTAMP AS OF '2999-01-01T10:00:00.5+02:00';
+--> 3
+SELECT error FROM rollback_iceberg_view_to_snapshot() AS outcome
+WHERE database_name = 'default' AND view_name = 'widths' AND timestamp = '2001-01-01T00:00:00.000Z';
+--> true
+CALL system.expire_snapshots(table => 'default.widths', snapshot_ids => array(12));
+--! INVALID_ARGUMENTS: Snapshot 12 does not exist

@@ -41,7 +41,6 @@ KNOWN = [
     Known("Trino overflows where a slice's length is near the limit of bigint", sql=r"slice\(.*'922337203685477"),
     Known(
         "Trino does not widen a lambda's result to the type that its function needs",
-        sql=r"reduce|array_sort",
         trino=r"^FUNCTION_NOT_FOUND.*<function>",
     ),
     Known(

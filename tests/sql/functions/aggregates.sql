@@ -35,6 +35,9 @@ SELECT sum(s), avg(s), avg(-s), sum(m), avg(m)
 FROM (VALUES (INTERVAL '0.001' SECOND, INTERVAL '1' YEAR), (INTERVAL '0.002' SECOND, INTERVAL '1' MONTH)) t (s, m);
 --> 0 00:00:00.003 | 0 00:00:00.002 | -0 00:00:00.001 | 1-1 | 0-7
 
+SELECT sum(INTERVAL '100000000' YEAR) FROM (VALUES 1, 2);
+--! NUMERIC_VALUE_OUT_OF_RANGE
+
 -- NaN is the least or the greatest only if there is nothing else.
 SELECT g, min(x), max(x), max(CAST(x AS real)), min_by(id, x), max_by(id, x), min(x, 2), max(x, 3), max(ARRAY[x])
 FROM (VALUES (1, 1, nan()), (1, 2, 0e0), (1, 3, -1e0), (2, 4, nan()), (3, 5, NULL)) t (g, id, x) GROUP BY g;

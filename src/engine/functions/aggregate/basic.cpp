@@ -38,7 +38,9 @@ Term LowerExactSum(AggregateInvocation& call) {
   if (type.kind == TypeKind::kDecimal && type.precision <= kSafePrecision) {
     return sum;
   }
-  return call.Apply("checked", checked, call.result, TermsOf(std::move(sum)));
+  // The kernel's result is checked against its type, and intervals of months have the range of an integer.
+  const Type range = type.kind == TypeKind::kIntervalYearMonth ? Type{TypeKind::kInteger} : call.result;
+  return call.Convert(call.Apply("checked", checked, range, TermsOf(std::move(sum))), call.result);
 }
 
 /// DuckDB's function of the call's name, computed in doubles.

@@ -43,13 +43,15 @@ FROM (SELECT n, rpad(X'', n, X'01F2033485C6E7') b FROM (VALUES 0, 9, 16, 32, 57,
 --> 300 | 6FFCBFD30973E3FC977F5050A10DDC39 | F13141C6 | 6744635AF13141C6
 
 SELECT url_extract_protocol(u), url_extract_host(u), url_extract_port(u), url_extract_path(u), url_extract_query(u)
-FROM (VALUES 'https://u:p@example.com:8080/a%20b?q=a+b%26c#top', 'http://[::1]/?x', 'http://a_b/p?x', '/a b', 'a/b?c') t(u);
+FROM (VALUES 'https://u:p@example.com:8080/a%20b?q=a+b%26c#top', 'http://[::1]/?x', 'http://a_b/p?x', '/a b',
+             'a/b?c') t(u);
 --> https | example.com | 8080 | /a b | q=a+b&c
 --> http | [::1] | NULL | / | x
 --> http |  | NULL | /p | x
 --> NULL | NULL | NULL | NULL | NULL
 -->  |  | NULL | a/b | c
-SELECT url_extract_parameter(u, 'q'), url_extract_parameter(u, 'flag'), url_extract_parameter(u, 'x'), url_extract_fragment(u)
+SELECT url_extract_parameter(u, 'q'), url_extract_parameter(u, 'flag'), url_extract_parameter(u, 'x'),
+       url_extract_fragment(u)
 FROM (VALUES '/?q=a+b%26c&flag&q=2#t%6Fp') t(u);
 --> a b&c |  | NULL | top
 SELECT url_encode('a b&c/é*~'), url_decode('a+b%C3%A9%FF');

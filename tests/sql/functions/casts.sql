@@ -95,7 +95,8 @@ FROM (VALUES '10.0.0.1', '::ffff:1.2.3.4', '2001:0DB8:0:0:1:0:0:0', '1:0:2:3:4:5
 --> 2001:db8:0:0:1::
 --> 1:0:2:3:4:5:6:7
 --> NULL
-SELECT CAST(X'0A000001' AS ipaddress), contains('10.0.0.0/8', IPADDRESS '10.1.1.1'), contains('::/127', IPADDRESS '::2');
+SELECT CAST(X'0A000001' AS ipaddress), contains('10.0.0.0/8', IPADDRESS '10.1.1.1'),
+       contains('::/127', IPADDRESS '::2');
 --> 10.0.0.1 | true | false
 SELECT contains('10.0.0.1/8', IPADDRESS '10.1.1.1');
 --! INVALID_FUNCTION_ARGUMENT

@@ -35,7 +35,8 @@ FROM (VALUES DATE '2021-01-03', DATE '2024-12-31', DATE '0000-02-01') t(d);
 SELECT hour(ts), minute(ts), second(ts), millisecond(ts), timezone_hour(ts), timezone_minute(ts)
 FROM (VALUES TIMESTAMP '1969-12-31 23:45:07.8919 -03:30') t(ts);
 --> 23 | 45 | 7 | 891 | -3 | -30
-SELECT day(i), hour(i), minute(i), to_milliseconds(i), year(INTERVAL '14' MONTH) FROM (VALUES INTERVAL '-3001' MINUTE) t(i);
+SELECT day(i), hour(i), minute(i), to_milliseconds(i),
+       year(INTERVAL '14' MONTH) FROM (VALUES INTERVAL '-3001' MINUTE) t(i);
 --> -2 | -2 | -1 | -180060000 | 1
 
 -- An interval is elapsed time, while date_add follows the clocks.
@@ -66,7 +67,8 @@ CREATE TABLE events (at timestamp(6) with time zone, zone varchar);
 INSERT INTO events VALUES (TIMESTAMP '2024-03-31 22:30:00.5 America/New_York', 'Asia/Tokyo');
 SELECT day(at), date(at), date_trunc('month', at), at + INTERVAL '1' MONTH, CAST(at AS timestamp(0)) FROM events;
 --> 1 | 2024-04-01 | 2024-04-01 00:00:00.000000 UTC | 2024-05-01 02:30:00.500000 UTC | 2024-04-01 02:30:01
-SELECT at_timezone(at, zone), at AT TIME ZONE INTERVAL '-3' HOUR, format_datetime(at, 'HH ZZZ'), to_iso8601(at) FROM events;
+SELECT at_timezone(at, zone), at AT TIME ZONE INTERVAL '-3' HOUR, format_datetime(at, 'HH ZZZ'),
+       to_iso8601(at) FROM events;
 --> 2024-04-01 11:30:00.500000 Asia/Tokyo | 2024-03-31 23:30:00.500000 -03:00 | 02 UTC | 2024-04-01T02:30:00.500000Z
 
 -- A time gets the offset that the session has now, whatever day it came from.

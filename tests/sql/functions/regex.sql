@@ -12,7 +12,8 @@ SELECT regexp_extract('a', '(a)', 2);
 
 SELECT regexp_replace('09/03', '(\d+)/(\d+)', '$2-$1 $10 \$'), regexp_replace('a b', '(?<w>\w)', '<$0>');
 --> 03-09 090 $ | <a> <b>
-SELECT regexp_replace('ab', '(?<first>a)', '$' || '{first}!'), regexp_replace('a1', '\d*', '#'), regexp_replace('a1', '\d');
+SELECT regexp_replace('ab', '(?<first>a)', '$' || '{first}!'), regexp_replace('a1', '\d*', '#'),
+       regexp_replace('a1', '\d');
 --> a!b | #a## | a
 SELECT regexp_replace('ab', 'a', '$1');
 --! INVALID_FUNCTION_ARGUMENT
@@ -34,7 +35,8 @@ FROM (VALUES '\w', '\d', '\b', '\p{Alpha}', '[[:digit:]]', '\P{L}', '\p{Latin}',
 
 -- Java's syntax, where it is not Perl's.
 SELECT p, regexp_replace('abc-hR.', p, '_')
-FROM (VALUES '[a-z&&[^b]]', '[a[c]]', '[\w-.]', '\h|\R', '\Q.\E', '\u0061', '\142', 'a{,2}', 'a(?i)B|c', '(?x) a b #c') t(p);
+FROM (VALUES '[a-z&&[^b]]', '[a[c]]', '[\w-.]', '\h|\R', '\Q.\E', '\u0061', '\142', 'a{,2}', 'a(?i)B|c',
+             '(?x) a b #c') t(p);
 --> [a-z&&[^b]] | _b_-_R.
 --> [a[c]] | _b_-hR.
 --> [\w-.] | _______

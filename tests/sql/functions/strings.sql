@@ -16,7 +16,8 @@ SELECT strpos('a.b.c', '.', n) FROM (VALUES 2, 3, -1) t(n);
 SELECT strpos('a', 'a', 0);
 --! INVALID_FUNCTION_ARGUMENT
 
-SELECT concat('a', CAST(NULL AS varchar)), 'a' || 'b' || 'c', concat_ws('-', 'a', NULL, '', 'b'), concat_ws(', ', ARRAY['x', NULL, 'z']);
+SELECT concat('a', CAST(NULL AS varchar)), 'a' || 'b' || 'c', concat_ws('-', 'a', NULL, '', 'b'),
+       concat_ws(', ', ARRAY['x', NULL, 'z']);
 --> NULL | abc | a--b | x, z
 SELECT lpad('7', 4, 'añ'), rpad('7', 4, 'añ'), lpad('123456', 4, '0');
 --> aña7 | 7aña | 1234
@@ -66,7 +67,8 @@ SELECT soundex(s) FROM (VALUES 'Robert', 'Ashcraft', 'Tymczak', 'Pfister') t(s);
 --> A261
 --> T522
 --> P236
-SELECT transform(split('skies ponies agreed hopping hoped generously rationalization sayyid dog''s', ' '), w -> word_stem(w));
+SELECT transform(split('skies ponies agreed hopping hoped generously rationalization sayyid dog''s', ' '),
+       w -> word_stem(w));
 --> [sky, poni, agre, hop, hope, generous, ration, sayyid, dog]
 SELECT word_stem('maisons', 'fr');
 --! NOT_SUPPORTED: Only 'en' is

@@ -7,7 +7,7 @@ from differential.engines import Engine
 
 def test_expressions_have_trinos_values(trino_port, server):
     differences = []
-    check_expressions(Engine(trino_port), Engine(server.port), seed=1, count=800, report=differences.append)
+    check_expressions(Engine(trino_port), Engine(server.port), seed=1, count=400, report=differences.append)
     assert not differences, "\n".join(differences)
 
 

@@ -188,8 +188,8 @@ class LoopOf final : public Loop {
 };
 
 template <typename Lambda>
-std::unique_ptr<Loop> MakeLoop(const void* captured, const CallSite& site) {
-  Lambda lambda = [captured] {
+std::unique_ptr<Loop> MakeLoop([[maybe_unused]] const void* captured, const CallSite& site) {
+  Lambda lambda = [&] {
     if constexpr (std::is_default_constructible_v<Lambda> && std::is_empty_v<Lambda>) {
       return Lambda();
     } else {

@@ -295,6 +295,21 @@ std::vector<std::string> TypeNames(std::span<const Argument> arguments) {
   return names;
 }
 
+/// Whether it takes all but the NULLs as they are. To Trino, dropping a varchar's length is a coercion.
+bool CoercesOnlyNulls(const Candidate& candidate) {
+  for (size_t i = 0; i < candidate.arguments.size(); ++i) {
+    const Type& actual = candidate.arguments[i]->type;
+    const TypePattern& pattern = PatternAt(*candidate.overload, i);
+    const bool drops_length =
+        pattern.kind == TypeKind::kVarchar && pattern.numbers.empty() && actual != Type::Varchar();
+    if (actual.kind != TypeKind::kUnknown && actual.kind != TypeKind::kFunction &&
+        (drops_length || !CanCoerce(candidate.parameters[i], actual))) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Candidate MostSpecific(std::vector<Candidate> candidates, std::span<const Argument> arguments) {
   std::vector<Candidate> best;
   for (Candidate& candidate : candidates) {
@@ -307,6 +322,9 @@ Candidate MostSpecific(std::vector<Candidate> candidates, std::span<const Argume
   const bool has_null = std::ranges::any_of(arguments, [](const Argument& argument) {
     return argument.value && argument.value->type.kind == TypeKind::kUnknown;
   });
+  if (has_null && std::ranges::any_of(best, CoercesOnlyNulls)) {
+    std::erase_if(best, [](const Candidate& candidate) { return !CoercesOnlyNulls(candidate); });
+  }
   for (size_t i = 1; has_null && i < best.size(); ++i) {
     if (ResultType(best[i]) != ResultType(best[0])) {
       Fail(ErrorKind::kAmbiguousFunctionCall,

@@ -15,7 +15,8 @@ from .known import reason_for
 from .statements import CLAUSE, FILLED_TABLES, FROM, Case, Statements
 from .tables import definitions
 
-ENDS_ORDERED = re.compile(r"ORDER BY \d[^()]*$")
+# Trino may lose the order of a query that ends WITH TIES.
+ENDS_ORDERED = re.compile(r"ORDER BY \d[^()]*(?<!WITH TIES)$")
 MOST_TRIES = 300
 
 

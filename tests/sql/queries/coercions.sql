@@ -14,6 +14,12 @@ SELECT typeof(ARRAY[CAST(ROW(1, 2) AS row(a int, b int)), CAST(ROW(1, 2) AS row(
 SELECT typeof(coalesce(CAST(1 AS decimal(38, 0)), 0.5));
 --> decimal(38,1)
 
+-- A NULL takes the overload that leaves the other arguments as they are.
+SELECT 'a' || NULL, typeof('a' || NULL);
+--> NULL | array(varchar(1))
+SELECT VARCHAR 'a' || NULL;
+--! AMBIGUOUS_FUNCTION_CALL
+
 -- A constant that the column's type cannot hold is compared as it is.
 CREATE TABLE t AS SELECT 2 AS i, 2.5 AS d, REAL '0.1' AS r, 'ab' AS s, DATE '2024-03-01' AS day;
 SELECT i = 2.0, i < 2.5, i = 2.5, i < 3000000000, i IN (1.5, 2), d = 2.50, d < 2.51, d > 2, d < 100 FROM t;

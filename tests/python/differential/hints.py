@@ -83,7 +83,7 @@ for name in ("fragment", "host", "path", "port", "protocol", "query"):
 
 # Their values depend on the time, the session or the engine.
 UNREPEATABLE = {"now", "localtime", "localtimestamp", "version", "shuffle", "uuid", "random", "rand"}
-UNREPEATABLE |= {f"current_{name}" for name in ["date", "time", "timestamp", "user", "catalog", "schema", "path", "groups"]}
+UNREPEATABLE |= {f"current_{name}" for name in "date time timestamp user catalog schema path groups".split()}
 
 # Trino has these only with a plugin that the tests do not load.
 FROM_PLUGINS = {"index", "char2hexint", "to_char", "to_date", "to_timestamp"}

@@ -62,7 +62,8 @@ KNOWN = [
     ),
     Known(
         "Trino makes some number of a NaN, a NULL or an overflow, which Varve refuses",
-        sql=r"^(from_unixtime|human_readable_seconds|width_bucket)\(|INTERVAL.* [*/] | \* .*INTERVAL|^(TRY_)?CAST\(REAL .* AS bigint",
+        sql=r"^(from_unixtime|human_readable_seconds|width_bucket)\(|INTERVAL.* [*/] "
+        r"| \* .*INTERVAL|^(TRY_)?CAST\(REAL .* AS bigint",
         trino=r"^\[",
         varve=r"out of range|spelled out|finite bounds|Cannot cast",
     ),

@@ -45,6 +45,8 @@ class TableModel:
         self.key = Column(0, "k", "integer")
         self.columns = (self.key, Column(1, "c1", "varchar"), Column(2, "c2", "integer"))
         self.partition_sources = set()
+        # Dropped columns whose values compaction may have left out of some files, which the model cannot tell.
+        self.compacted_away = set()
         self.versions, self.branches, self.tags = {}, {}, {}
         self.script = []
         self.run("SET SESSION iceberg.expire_snapshots_min_retention = '0s'")
@@ -154,7 +156,11 @@ class TableModel:
         condition, holds = self.condition(self.columns)
         count = self.run(f"UPDATE {self.table(branch)} SET {column.name} = {literal(value)} WHERE {condition}")
         assert count == [(sum(map(holds, rows)),)]
-        self.committed(branch, [row | {column.id: value} if holds(row) else row for row in rows])
+        # A row that is written again loses the values of dropped columns.
+        updated = [
+            {c.id: row.get(c.id) for c in self.columns} | {column.id: value} if holds(row) else row for row in rows
+        ]
+        self.committed(branch, updated)
 
     def delete(self):
         branch, rows = self.any_branch()
@@ -256,7 +262,9 @@ class TableModel:
 
     def rollback(self):
         id = self.any_snapshot()
-        restores = self.random.random() < 0.4
+        restores = self.random.random() < 0.4 and self.compacted_away.isdisjoint(
+            c.id for c in self.versions[id].columns
+        )
         columns = self.versions[id].columns if restores else self.columns
         heads = self.branches | {"main": id}
         sql = f"CALL system.rollback_to_snapshot('default', 't', {id}, restore_schema => {restores})"
@@ -271,6 +279,7 @@ class TableModel:
             ["optimize", f"optimize WHERE {self.condition(self.columns)[0]}", "optimize_manifests"]
         )
         self.run(f"ALTER TABLE {self.table(branch)} EXECUTE {action}")
+        self.compacted_away |= {id for row in rows for id in row} - {column.id for column in self.columns}
         self.committed(branch, rows, changes_rows=False)
 
     def expire(self):

@@ -37,6 +37,8 @@ int ParseCount(std::string_view text) {
   return error == std::errc() && end == text.end() ? count : -1;
 }
 
+}  // namespace
+
 const Field* FindByName(std::span<const Field> fields, std::string_view name) {
   auto field = std::ranges::find(fields, name, &Field::name);
   if (field == fields.end()) {
@@ -44,8 +46,6 @@ const Field* FindByName(std::span<const Field> fields, std::string_view name) {
   }
   return field == fields.end() ? nullptr : &*field;
 }
-
-}  // namespace
 
 Type Type::Decimal(int precision, int scale) {
   return {.id = TypeId::kDecimal, .precision = precision, .scale = scale};

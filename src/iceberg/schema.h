@@ -72,6 +72,9 @@ struct Field {
   bool operator==(const Field&) const = default;
 };
 
+/// The field of this name, preferring an exact match to one in another letter case, or null.
+const Field* FindByName(std::span<const Field> fields, std::string_view name);
+
 /// Whether a column of type `from` may become `to`: the same primitive type, or one of the specification's widenings.
 bool CanPromote(const Type& from, const Type& to);
 

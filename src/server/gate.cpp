@@ -1,8 +1,8 @@
 #include "server/gate.h"
 
-#include <openssl/evp.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/text.h"
@@ -60,21 +60,13 @@ std::optional<std::string> Authorization(const HttpRequest& request, std::string
   return std::string(Trim(header.substr(space)));
 }
 
-std::string FromBase64(const std::string& text) {
-  std::string bytes(text.size(), '\0');
-  const int length =
-      EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                      reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-  bytes.resize(std::max(0, length - static_cast<int>(std::ranges::count(text, '='))));
-  return bytes;
-}
-
 std::optional<Credentials> CredentialsOf(const HttpRequest& request) {
   if (const std::optional<std::string> secret = request.Parameter("client_secret");
       secret && Gate::AsksForToken(request)) {
     return Credentials{Lower(request.Parameter("client_id").value_or("")), *secret};
   }
-  const std::string pair = FromBase64(Authorization(request, "Basic").value_or(""));
+  std::string pair;
+  Encoding::Base64().Decode(Authorization(request, "Basic").value_or(""), pair);
   const size_t colon = pair.find(':');
   if (colon == std::string::npos) {
     return std::nullopt;

@@ -82,14 +82,6 @@ void CheckOtherBranchesFit(const Table& table, const Schema& schema) {
   }
 }
 
-const Field* FindByName(std::span<const Field> fields, std::string_view name) {
-  auto found = std::ranges::find(fields, name, &Field::name);
-  if (found == fields.end()) {
-    found = std::ranges::find_if(fields, [&](const Field& field) { return EqualsIgnoreCase(field.name, name); });
-  }
-  return found == fields.end() ? nullptr : &*found;
-}
-
 void CheckNames(std::span<const Field> fields) {
   std::set<std::string> seen;
   for (const Field& field : fields) {

@@ -20,9 +20,6 @@ std::optional<std::string> FindMisfit(const Table& table, const iceberg::Snapsho
 /// Fails with kNotSupported unless all branches but main could be read with `schema` as the current one.
 void CheckOtherBranchesFit(const Table& table, const iceberg::Schema& schema);
 
-/// The field of this name, preferring an exact match to one in another letter case, or null.
-const iceberg::Field* FindByName(std::span<const iceberg::Field> fields, std::string_view name);
-
 /// Fails unless the fields, and those of every row within them, have distinct names that are not empty.
 void CheckNames(std::span<const iceberg::Field> fields);
 

@@ -59,7 +59,7 @@ std::optional<int64_t> TakeDate(TextCursor& cursor, DateOrder order, WrittenMome
     day = cursor.Number(1, 2);
     cursor.Take(',');
     year = cursor.Take(mark) ? TakeYear(cursor, false, moment) : std::nullopt;
-  } else if ((month = TakeMonthName(cursor))) {  // 31-Jan-2024
+  } else if (month = TakeMonthName(cursor); month) {  // 31-Jan-2024
     year = cursor.Take(mark) ? TakeYear(cursor, true, moment) : std::nullopt;
   } else if (mark != " ") {  // 31/01/2024, 01/31/2024 or 31.01.2024; but 1.2.24 is a version
     month = cursor.Number(1, 2);

@@ -22,7 +22,7 @@ bool DuckDbAgrees(const Type& from, const Type& to);
 
 bool DuckDbAgreesOnChildren(const Type& from, const Type& to) {
   // Keys that are not all kept apart need a check.
-  if (to.kind == kMap && from.children[0] != to.children[0] && !IsText(to.children[0]) && !IsExact(to.children[0])) {
+  if (to.kind == kMap && from.children[0] != to.children[0] && !IsText(to.children[0]) && !IsExactNumber(to.children[0])) {
     return false;
   }
   return std::ranges::equal(from.children, to.children, DuckDbAgrees);
@@ -34,7 +34,7 @@ bool DuckDbAgrees(const Type& from, const Type& to) {
   if (from == to) {
     return true;
   }
-  if (IsExact(from) && IsExact(to)) {
+  if (IsExactNumber(from) && IsExactNumber(to)) {
     const bool fits = WholeDigitsOf(from) <= WholeDigitsOf(to) && from.scale <= to.scale;
     return fits && (IsInteger(from) || !IsInteger(to));
   }
@@ -55,18 +55,18 @@ bool DuckDbAgrees(const Type& from, const Type& to) {
 }
 
 std::optional<Kernel> NumberKernel(const Type& from, const Type& to) {
-  if (IsExact(from) && IsExact(to)) {
+  if (IsExactNumber(from) && IsExactNumber(to)) {
     return Kernel([](const CallSite& site) {
       return [&site](Int128 value) { return CastExact(value, site.arguments[0], site.result); };
     });
   }
-  if (IsExact(from) && IsFloating(to)) {
+  if (IsExactNumber(from) && IsFloating(to)) {
     return Kernel([](const CallSite& site) {
              return [&site](Int128 value) { return CastExactToFloating(value, site.arguments[0], site.result); };
            })
         .NeverFails();
   }
-  if (IsFloating(from) && IsExact(to)) {
+  if (IsFloating(from) && IsExactNumber(to)) {
     return Kernel([](const CallSite& site) {
       return [&site](double value) { return CastFloatingToExact(value, site.arguments[0], site.result); };
     });

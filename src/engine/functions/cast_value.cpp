@@ -147,7 +147,7 @@ Value CastValue(const Value& value, const Type& from, const Type& to, const Cast
   if (from.kind == kBoolean) {
     return CastNumber(int64_t{value.boolean()}, {kTinyint}, to);
   }
-  if (IsExact(from) || IsFloating(from)) {
+  if (IsExactNumber(from) || IsFloating(from)) {
     return CastNumber(value, from, to);
   }
   if (IsMoment(from)) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/type.h"
+#include "analyzer/type_rules.h"
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/value.h"
@@ -16,19 +16,6 @@ namespace varve::engine {
 
 /// Trino holds a decimal of at most so many digits in 64 bits, and computes with those differently.
 inline constexpr int kShortDecimalDigits = 18;
-
-inline bool IsInteger(const analyzer::Type& type) {
-  return type.kind >= analyzer::TypeKind::kTinyint && type.kind <= analyzer::TypeKind::kBigint;
-}
-inline bool IsExact(const analyzer::Type& type) {
-  return engine::IsInteger(type) || type.kind == analyzer::TypeKind::kDecimal;
-}
-inline bool IsFloating(const analyzer::Type& type) {
-  return type.kind == analyzer::TypeKind::kReal || type.kind == analyzer::TypeKind::kDouble;
-}
-inline bool IsText(const analyzer::Type& type) {
-  return type.kind == analyzer::TypeKind::kVarchar || type.kind == analyzer::TypeKind::kChar;
-}
 
 /// 8, 16, 32 or 64.
 int BitsOf(const analyzer::Type& integer);

@@ -70,7 +70,7 @@ const To* Widen(const duckdb::UnifiedVectorFormat& format, size_t count, Scratch
   for (size_t i = 0; i < count; ++i) {
     From value;
     std::memcpy(&value, format.data + (sizeof(From) * (selection == nullptr ? i : selection[i])), sizeof(From));
-    to[i] = value;
+    to[i] = value;  // NOLINT(bugprone-signed-char-misuse): a tinyint is a number.
   }
   return to;
 }

@@ -15,7 +15,6 @@ namespace varve::engine {
 namespace {
 
 using analyzer::Type;
-using analyzer::TypeKind;
 using analyzer::WindowFrame;
 using duckdb::WindowBoundary;
 

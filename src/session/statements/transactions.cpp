@@ -37,7 +37,7 @@ void CheckFitsTransaction(const OpenTransaction& transaction, const sql::Stateme
     return;
   }
   if (transaction.aborted) {
-    Fail(ErrorKind::kGenericUserError, "The transaction has failed or expired. End it with ROLLBACK");
+    Fail(ErrorKind::kTransactionAlreadyAborted, "The transaction has failed or expired. End it with ROLLBACK");
   }
   if (!CanBeInTransaction(statement)) {
     Fail(ErrorKind::kNotSupported, statement.position,
@@ -64,7 +64,7 @@ Result Run(Context& context, const sql::StartTransaction& statement) {
 Result Run(Context& context, const sql::Commit& /*statement*/) {
   const std::shared_ptr<OpenTransaction> transaction = Leave(context);
   if (transaction->aborted.exchange(true)) {
-    Fail(ErrorKind::kGenericUserError, "The transaction had failed or expired, and is rolled back");
+    Fail(ErrorKind::kTransactionAlreadyAborted, "The transaction had failed or expired, and is rolled back");
   }
   if (transaction->tables) {
     transaction->tables->Commit();

@@ -12,7 +12,6 @@
 namespace varve::engine {
 namespace {
 
-using analyzer::Type;
 using analyzer::TypeKind;
 
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidFunctionArgument;

@@ -126,7 +126,7 @@ std::optional<Scalar> Item::ToScalar() const {
 
 std::optional<std::string> Item::ToString() const {
   const std::optional<Scalar> text = ToScalar();
-  return text && engine::IsText(text->type) ? std::optional(engine::ToText(text->type, text->value)) : std::nullopt;
+  return text && IsText(text->type) ? std::optional(engine::ToText(text->type, text->value)) : std::nullopt;
 }
 
 Scalar Item::ToNumber() const {
@@ -146,7 +146,7 @@ void FailOnType(std::string_view expected, const Item& item) {
 
 Scalar Calculate(Op op, const Scalar& left, const Scalar& right, const CastContext& context) {
   const Type type = CommonSupertype(left.type, right.type).value();
-  if (!engine::IsFloating(type)) {
+  if (!IsFloating(type)) {
     return CalculateExact(op, left, right, type);
   }
   const double result = CalculateFloating(op, CastValue(left.value, left.type, type, context).floating(),
@@ -159,7 +159,7 @@ Scalar Calculate(Op op, Scalar number) {
     return number;
   }
   const bool rounds = op == Op::kCeiling || op == Op::kFloor;
-  if (engine::IsFloating(number.type)) {
+  if (IsFloating(number.type)) {
     const double value = number.value.floating();
     const double rounded = op == Op::kCeiling ? std::ceil(value) : std::floor(value);
     const double negated = op == Op::kAbs ? std::abs(value) : -value;
@@ -180,10 +180,10 @@ std::optional<std::partial_ordering> Compare(const Scalar& left, const Scalar& r
   }
   const Value a = CastValue(left.value, left.type, *type, context);
   const Value b = CastValue(right.value, right.type, *type, context);
-  if (engine::IsFloating(*type)) {
+  if (IsFloating(*type)) {
     return a.floating() <=> b.floating();
   }
-  if (engine::IsText(*type)) {
+  if (IsText(*type)) {
     return a.bytes() <=> b.bytes();
   }
   if (IsMoment(*type)) {

@@ -154,7 +154,9 @@ bool Reader::ReadString() {
   for (; last != end_ && *last != '"'; ++last) {
     if (*last == '\\') {
       has_escapes_ = true;
-      if (!EscapedUnit({last, end_}) && (++last == end_ || !kEscapeLetters.contains(*last))) {
+      const bool is_unit = EscapedUnit({last, end_}).has_value();
+      ++last;
+      if (!is_unit && (last == end_ || !kEscapeLetters.contains(*last))) {
         return false;
       }
     } else if (static_cast<uint8_t>(*last) < ' ') {

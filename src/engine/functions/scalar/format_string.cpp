@@ -80,8 +80,9 @@ Specifier TakeSpecifier(TextCursor& cursor) {
   }
   specifier.flags = cursor.Next(cursor.rest().find_first_not_of("-#+ 0,(<"));
   specifier.width = static_cast<int>(cursor.Number(1, 9).value_or(0));
-  if (TextCursor ahead = cursor; ahead.Take('.') && (specifier.precision = ahead.Number(1, 9))) {
-    cursor = ahead;
+  if (TextCursor ahead = cursor; ahead.Take('.')) {
+    specifier.precision = ahead.Number(1, 9);
+    cursor = specifier.precision ? ahead : cursor;
   }
   const auto take_letter = [&] {
     return cursor.AtEnd() ? '\0' : cursor.Next(FirstCodePoints(cursor.rest(), 1).size())[0];

@@ -185,7 +185,7 @@ class Translator {
       }
       std::string item = Atom(spaced);
       for (SkipComments(spaced); const auto quantifier = Quantifier(); SkipComments(spaced)) {
-        item = (is_single_ ? item : "(?:" + item + ')') + *quantifier;
+        item = is_single_ ? item + *quantifier : fmt::format("(?:{}){}", item, *quantifier);
         is_single_ = false;
       }
       out += item;

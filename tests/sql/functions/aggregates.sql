@@ -105,7 +105,7 @@ SELECT length(text), substr(text, -8) FROM (
   FROM UNNEST(sequence(1, 5)) t (n));
 --> 800006 | xxx,~(3)
 SELECT listagg(lpad('', 400000, 'x')) WITHIN GROUP (ORDER BY n) FROM UNNEST(sequence(1, 5)) t (n);
---! EXCEEDED_LOCAL_MEMORY_LIMIT: longer than 1048576 bytes
+--! EXCEEDED_FUNCTION_MEMORY_LIMIT: longer than 1048576 bytes
 
 SELECT g, reduce_agg(v, 1, (a, b) -> a * b, (a, b) -> a * b)
 FROM (VALUES (1, 2), (1, NULL), (1, 5), (2, NULL)) t (g, v) GROUP BY g;

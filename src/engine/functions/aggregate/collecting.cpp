@@ -189,7 +189,7 @@ Value JoinTexts(const Items& texts, std::string_view separator, bool fails, std:
     joined += done > 0 ? separator : "";
     if (joined.size() + text.bytes().size() > kMaxLength) {
       if (fails) {
-        Fail(ErrorKind::kExceededLocalMemoryLimit, "Concatenated string is longer than {} bytes", kMaxLength);
+        Fail(ErrorKind::kExceededFunctionMemoryLimit, "Concatenated string is longer than {} bytes", kMaxLength);
       }
       return fmt::format("{}{}{}", joined, filler, counts ? fmt::format("({})", total - done) : "");
     }

@@ -73,7 +73,8 @@ Query AnalyzeStoredQuery(const sql::Query& query, const std::vector<sql::Identif
   return result;
 }
 
-Constant EvaluateConstant(const sql::Expression& expression, const std::optional<Type>& type, Environment& environment) {
+Constant EvaluateConstant(const sql::Expression& expression, const std::optional<Type>& type,
+                          Environment& environment) {
   Context context(environment);
   ExpressionPtr constant = AnalyzeConstant(expression, context, "The value");
   if (type) {
@@ -100,7 +101,8 @@ RowFilter AnalyzeRowFilter(const sql::Expression& condition, std::shared_ptr<con
   const Source source = ScanTable({std::move(table), std::move(name)}, false, context);
   const Scope scope{source.fields};
   const Site site{context, &scope, "WHERE clause"};
-  return ToRowFilter(CoerceToBoolean(Analyze(condition, site), site.clause, condition.position), *source.relation, context);
+  return ToRowFilter(CoerceToBoolean(Analyze(condition, site), site.clause, condition.position), *source.relation,
+                     context);
 }
 
 std::shared_ptr<const RowSource> MakeRowSource(std::vector<NamedType> columns, std::vector<std::vector<Value>> rows) {

@@ -19,8 +19,8 @@ using enum TypeKind;
 using iceberg::TypeId;
 
 constexpr std::array<std::string_view, 12> kMissingTypes = {
-    "bingtile", "classifier", "color",     "geometry",           "hyperloglog", "model", "p4hyperloglog",
-    "qdigest",  "regressor",  "setdigest", "sphericalgeography", "tdigest"};
+    "bingtile",      "classifier", "color",     "geometry",  "hyperloglog",        "model",
+    "p4hyperloglog", "qdigest",    "regressor", "setdigest", "sphericalgeography", "tdigest"};
 
 /// What other dialects call a type, and what Trino does.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kForeignNames = {{

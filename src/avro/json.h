@@ -9,8 +9,8 @@
 
 namespace varve::avro {
 
-/// A JSON value in an Avro schema or in Iceberg's metadata. It belongs to its JsonDocument. Asking it for what it is not
-/// is a kIcebergInvalidMetadata that names the member.
+/// A JSON value in an Avro schema or in Iceberg's metadata. It belongs to its JsonDocument. Asking it for what it is
+/// not is a kIcebergInvalidMetadata that names the member.
 struct Json {
   enum class Kind : uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
 

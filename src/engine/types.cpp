@@ -178,7 +178,8 @@ Cell Locate(const duckdb::Vector& vector, size_t row) {
     case duckdb::VectorType::CONSTANT_VECTOR:
       return {vector, 0};
     case duckdb::VectorType::DICTIONARY_VECTOR:
-      return Locate(duckdb::DictionaryVector::Child(vector), duckdb::DictionaryVector::SelVector(vector).get_index(row));
+      return Locate(duckdb::DictionaryVector::Child(vector),
+                    duckdb::DictionaryVector::SelVector(vector).get_index(row));
     default:
       vector.Flatten();
       return {vector, row};

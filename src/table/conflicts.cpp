@@ -106,7 +106,8 @@ void CheckUnchanged(const iceberg::TableMetadata& earlier, const Table& current,
   const auto snapshots =
       SnapshotsSince(*current.metadata, start ? std::optional(start->id) : std::nullopt, head.snapshot);
   if (!snapshots) {
-    FailWithConflict(current, fmt::format("rolled back, replaced or dropped branch '{}', or expired its history", branch));
+    FailWithConflict(current,
+                     fmt::format("rolled back, replaced or dropped branch '{}', or expired its history", branch));
   }
   ConflictFinder finder(current, read);
   for (const iceberg::SnapshotPtr& snapshot : *snapshots) {

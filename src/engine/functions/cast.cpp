@@ -22,7 +22,8 @@ bool DuckDbAgrees(const Type& from, const Type& to);
 
 bool DuckDbAgreesOnChildren(const Type& from, const Type& to) {
   // Keys that are not all kept apart need a check.
-  if (to.kind == kMap && from.children[0] != to.children[0] && !IsText(to.children[0]) && !IsExactNumber(to.children[0])) {
+  if (to.kind == kMap && from.children[0] != to.children[0] && !IsText(to.children[0]) &&
+      !IsExactNumber(to.children[0])) {
     return false;
   }
   return std::ranges::equal(from.children, to.children, DuckDbAgrees);
@@ -48,7 +49,8 @@ bool DuckDbAgrees(const Type& from, const Type& to) {
     return false;
   }
   if (from.kind != to.kind) {
-    return !to.IsWide() && ((from.kind == kDate && to.kind == kTimestamp) || (from.kind == kTimestamp && to.kind == kDate));
+    return !to.IsWide() &&
+           ((from.kind == kDate && to.kind == kTimestamp) || (from.kind == kTimestamp && to.kind == kDate));
   }
   return from.children.empty() ? from.precision <= to.precision && from.utc == to.utc
                                : DuckDbAgreesOnChildren(from, to);

@@ -16,7 +16,8 @@ class Closure {
   Closure(Closure&&) noexcept;
   ~Closure();
 
-  /// Calls the lambda many times at once. `arguments` holds those of the first call, then those of the second, and so on.
+  /// Calls the lambda many times at once. `arguments` holds those of the first call, then those of the second, and so
+  /// on.
   std::vector<Value> Map(std::span<const Value> arguments);
 
   Value operator()(std::span<const Value> arguments) { return std::move(Map(arguments)[0]); }

@@ -6,7 +6,8 @@
 
 namespace varve::engine {
 
-/// Groups `select` by `keys`, which are columns and take the place of the aggregate's own. Gives the aggregate's columns.
+/// Groups `select` by `keys`, which are columns and take the place of the aggregate's own. Gives the aggregate's
+/// columns.
 duckdb::vector<Parsed> LowerAggregate(ExpressionLowering& expressions, const analyzer::Aggregate& aggregate,
                                       const Terms& keys, std::span<const analyzer::Column> columns,
                                       duckdb::SelectNode& select);

@@ -90,7 +90,8 @@ Sink::Sink(Connection::State& connection, table::Transaction& transaction, const
 }
 
 Sink::Outcome Sink::Run() {
-  if (const auto* values = std::get_if<analyzer::Values>(&change_.rows->node); values != nullptr && IsLiteral(*values)) {
+  if (const auto* values = std::get_if<analyzer::Values>(&change_.rows->node);
+      values != nullptr && IsLiteral(*values)) {
     RunLiterals(*values);
   } else {
     RunQuery();

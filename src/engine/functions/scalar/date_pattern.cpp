@@ -222,8 +222,7 @@ std::string TakeQuoted(TextCursor& cursor) {
 std::optional<std::string> AbbreviationOf(const Moment& moment) {
   using std::chrono::sys_days;
   const auto* rules = std::chrono::locate_zone(moment.zone.name());
-  std::string abbreviation =
-      rules->get_info(std::chrono::sys_seconds(std::chrono::seconds(moment.seconds))).abbrev;
+  std::string abbreviation = rules->get_info(std::chrono::sys_seconds(std::chrono::seconds(moment.seconds))).abbrev;
   for (const int month : {1, 7}) {
     if (std::isalpha(abbreviation[0]) != 0 &&
         abbreviation == rules->get_info(sys_days(std::chrono::year(2020) / month / 1)).abbrev) {

@@ -1,5 +1,6 @@
 #include "base/number_text.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -97,16 +98,15 @@ void AppendAsJava(std::string& out, Float value) {
   if (AppendIfNotFinite(out, value)) {
     return;
   }
-  if (value == 0) {
-    out += std::signbit(value) ? "-0.0" : "0.0";
+  if (value != 0 && (std::abs(value) < Float(1e-3) || std::abs(value) >= Float(1e7))) {
+    AppendWithExponent(out, Shortest(value));
     return;
   }
-  const ShortestDigits number = Shortest(value);
-  if (std::abs(value) < Float(1e-3) || std::abs(value) >= Float(1e7)) {
-    AppendWithExponent(out, number);
-  } else {
-    const int scale = std::max(1, -number.exponent);
-    AppendDecimal(out, number.digits * kPowersOfTen[scale + number.exponent], scale);
+  // In this range fmt, too, writes the shortest digits with no exponent.
+  std::array<char, 32> buffer;
+  out.append(buffer.data(), fmt::format_to(buffer.data(), FMT_COMPILE("{}"), value) - buffer.data());
+  if (value == std::trunc(value)) {
+    out += ".0";
   }
 }
 

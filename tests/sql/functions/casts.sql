@@ -109,3 +109,7 @@ SELECT CAST(REAL '123456789' AS decimal(9,0)), REAL '2147483648', CAST(1.2345678
 SELECT CAST(x AS varchar) FROM (VALUES REAL '0.0024742605', REAL '-0.0') t(x);
 --> 2.47426E-3
 --> -0E0
+
+-- The ends of the range in which numbers are written with no exponent.
+SELECT 0.001e0, 0.00099e0, 9999999e0, 9999999.5e0, 1e7, -0e0, REAL '0.001', REAL '9999999', REAL '1e7', REAL '0.1';
+--> 0.001 | 9.9E-4 | 9999999.0 | 9999999.5 | 1.0E7 | -0.0 | 0.001 | 9999999.0 | 1.0E7 | 0.1

@@ -91,10 +91,10 @@ std::vector<FileRef> LiveFiles(const Table& table, std::span<const ManifestFile>
   return live;
 }
 
-void SaveManifest(const Table& table, const ManifestFile& file, std::string bytes) {
+void SaveManifest(const Table& table, const ManifestFile& file, std::string_view bytes) {
   table.files->Write(file.path, bytes);
-  table.cache->Put(file.path, Weigh(std::make_shared<const Manifest>(std::move(bytes), file,
-                                                                     table.metadata->SpecById(file.spec_id))));
+  table.cache->Put(file.path,
+                   Weigh(std::make_shared<const Manifest>(bytes, file, table.metadata->SpecById(file.spec_id))));
 }
 
 void SaveManifestList(const Table& table, const iceberg::Snapshot& snapshot, std::vector<ManifestFile> manifests) {

@@ -48,7 +48,7 @@ std::vector<FileRef> LiveFiles(const Table& table, std::span<const iceberg::Mani
                                const std::function<bool(const iceberg::ManifestFile&)>& wanted);
 
 /// These write a new file and leave it in the cache. The manifests' sequence numbers must be assigned.
-void SaveManifest(const Table& table, const iceberg::ManifestFile& file, std::string bytes);
+void SaveManifest(const Table& table, const iceberg::ManifestFile& file, std::string_view bytes);
 void SaveManifestList(const Table& table, const iceberg::Snapshot& snapshot,
                       std::vector<iceberg::ManifestFile> manifests);
 

@@ -225,7 +225,7 @@ std::vector<ManifestFile> SnapshotBuilder::WriteManifests(int spec_id, ManifestC
     iceberg::EncodedManifest manifest =
         writer.Finish(draft_.NewMetadataFile(fmt::format("{}-m{}.avro", file_prefix_, manifests_written_++)));
     manifest.file.AssignSequenceNumber(snapshot_.sequence_number);
-    SaveManifest(table_, manifest.file, std::move(manifest.bytes));
+    SaveManifest(table_, manifest.file, manifest.bytes);
     written.push_back(std::move(manifest.file));
   }
   return written;

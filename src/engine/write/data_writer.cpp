@@ -241,7 +241,7 @@ void DataWriter::FinishStreamed(uint32_t partition) {
       continue;
     }
     if (rest && destination_.FillsRowGroup(*rest)) {
-      partitions_[partition].Write(std::move(rest), false);
+      partitions_[partition].Write(std::exchange(rest, nullptr), false);
     }
     if (rest) {
       rest->Combine(*rows);

@@ -32,7 +32,7 @@ TEST(AvroEncoding, RefusesWhatRunsPastTheEnd) {
 TEST(AvroEncoding, SkipsExactlyOneMapOfCounts) {
   const Schema map = Schema::Parse(R"({"type": "array", "items": {"type": "record", "name": "pair", "fields": [
       {"name": "key", "type": "int"}, {"name": "value", "type": "long"}]}})");
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int count = 1; count < 100; ++count) {
     Encoder output;
     output.WriteLong(count);

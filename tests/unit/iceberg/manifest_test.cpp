@@ -142,7 +142,7 @@ TEST(Manifest, BindsAnotherWritersFieldsById) {
 TEST(Manifest, DamageIsAnErrorThatNamesTheFile) {
   const WrittenManifest sound = ManifestOf(kTable, {FileOf(1), FileOf(2), FileOf(3)});
   const size_t records = sound.bytes.find("/t/1") - 10;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     std::string bytes = sound.bytes;

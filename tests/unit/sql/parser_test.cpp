@@ -251,7 +251,7 @@ TEST(Parser, TakesLongListsAndOrdinaryNesting) {
 }
 
 TEST(Parser, BlamesTheTextForWhateverDamageItHas) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 3'000; ++round) {
     const std::string_view first = kValid[random() % kValid.size()];
     const std::string_view second = round % 2 == 0 ? first : kValid[random() % kValid.size()];

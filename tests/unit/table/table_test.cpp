@@ -138,7 +138,8 @@ TEST_F(CommitTest, AnyFailedWriteLeavesTheOldTableOrTheNew) {
       const size_t before = Keys().size();
       int calls = 0;
       files_->before_change = [&] {
-        if (++calls == fault || (persists && calls > fault)) {
+        ++calls;
+        if (calls == fault || (persists && calls > fault)) {
           Fail(ErrorKind::kIcebergFilesystemError, "The disk is full");
         }
       };

@@ -185,7 +185,10 @@ class Translator {
       }
       std::string item = Atom(spaced);
       for (SkipComments(spaced); const auto quantifier = Quantifier(); SkipComments(spaced)) {
-        item = is_single_ ? item + *quantifier : fmt::format("(?:{}){}", item, *quantifier);
+        if (!is_single_) {
+          item = fmt::format("(?:{})", item);
+        }
+        item += *quantifier;
         is_single_ = false;
       }
       out += item;

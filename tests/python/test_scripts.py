@@ -189,3 +189,13 @@ def test_a_script_that_leaves_a_transaction_open_fails(varve, warehouse):
     script = "CREATE TABLE t (a int); START TRANSACTION; INSERT INTO t VALUES 1"
     assert "rolled back" in varve("--execute", script, status=1).stderr
     assert list(warehouse.rglob("*.parquet")) == []
+
+
+def test_a_file_larger_than_memory_loads(varve, tmp_path):
+    limit, rows = 200_000_000, 2_000_000
+    query = f"SELECT n, lpad('x', 100, 'y') AS note FROM TABLE(sequence(1, {rows})) t (n)"
+    varve("--execute", f"COPY ({query}) TO 'big.csv'")
+    assert (tmp_path / "big.csv").stat().st_size > limit
+    load = "CREATE TABLE t AS SELECT * FROM read_csv('big.csv'); SELECT sum(n) FROM t"
+    result = varve("--memory-limit", str(limit), "--output-format", "TSV", "--execute", load)
+    assert int(result.stdout) == rows * (rows + 1) // 2

@@ -129,6 +129,8 @@ std::shared_ptr<const Cells> OpenCells(Connection::State& connection, const std:
                   {"skip", duckdb::Value::BIGINT(layout.skipped)},
                   {"encoding", duckdb::Value(options.encoding)},
                   {"max_line_size", duckdb::Value::BIGINT(kMaxLineBytes)},
+                  // The default is many times the longest line, for each thread.
+                  {"buffer_size", duckdb::Value::UBIGINT(kMaxLineBytes)},
                   {"allow_quoted_nulls", duckdb::Value::BOOLEAN(layout.quotes_everything)}}};
   return cells;
 }

@@ -13,15 +13,12 @@
 #include "base/ids.h"
 #include "base/number_text.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace varve::analyzer {
 namespace {
 
 using enum TypeKind;
-
-int CountCodePoints(std::string_view text) {
-  return static_cast<int>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
-}
 
 std::string WithoutPadding(const std::string& text) { return text.substr(0, text.find_last_not_of(' ') + 1); }
 
@@ -79,7 +76,7 @@ ExpressionPtr ParseAs(const Type& type, const std::string& text, Environment& en
     case kVarbinary:
       return MakeLiteral(type, text);
     case kChar:
-      return MakeLiteral({kChar, CountCodePoints(text)}, WithoutPadding(text));
+      return MakeLiteral({kChar, static_cast<int>(CountCodePoints(text))}, WithoutPadding(text));
     case kUuid:
       return LiteralIfParsed(kUuid, ParseUuid(text));
     case kDate:
@@ -175,7 +172,7 @@ ExpressionPtr AnalyzeLiteral(const sql::Literal& literal, Position position) {
     case sql::Literal::Kind::kDouble:
       return MakeLiteral({kDouble}, ParseDouble(literal.text).value());
     case sql::Literal::Kind::kString:
-      return MakeLiteral(Type::Varchar(CountCodePoints(literal.text)), literal.text);
+      return MakeLiteral(Type::Varchar(static_cast<int>(CountCodePoints(literal.text))), literal.text);
     case sql::Literal::Kind::kBinary:
       return MakeLiteral({kVarbinary}, literal.text);
   }

@@ -8,6 +8,7 @@
 #include "base/ids.h"
 #include "base/ip_address.h"
 #include "base/number_text.h"
+#include "base/utf8.h"
 
 namespace varve::engine {
 namespace {
@@ -94,8 +95,7 @@ void AppendJsonItems(const Type& type, const std::vector<Value>& items, std::str
 }  // namespace
 
 std::string Padded(std::string_view text, int length) {
-  const auto code_points = std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-  return std::string(text).append(std::max<int64_t>(0, length - code_points), ' ');
+  return std::string(text).append(std::max<int64_t>(0, length - CountCodePoints(text)), ' ');
 }
 
 void AppendText(const Type& type, const Value& value, std::string& out) {

@@ -11,6 +11,7 @@
 #include "base/ids.h"
 #include "base/number_text.h"
 #include "base/overloaded.h"
+#include "base/utf8.h"
 
 namespace varve::iceberg {
 namespace {
@@ -35,8 +36,6 @@ Value Load(std::string_view bytes) {
   std::memcpy(&value, bytes.data(), sizeof value);
   return Held{value};
 }
-
-bool IsContinuation(char byte) { return (static_cast<uint8_t>(byte) & 0xC0) == 0x80; }
 
 /// Whether the first byte only repeats the sign of the second.
 bool StartsWithPadding(std::string_view bytes) {
@@ -69,7 +68,7 @@ std::optional<std::string> NextCodePoint(std::string_view character) {
 std::optional<std::string> TextAbove(std::string_view prefix) {
   while (!prefix.empty()) {
     size_t start = prefix.size() - 1;
-    while (start > 0 && IsContinuation(prefix[start])) {
+    while (start > 0 && !StartsCodePoint(prefix[start])) {
       --start;
     }
     const std::optional<std::string> next = NextCodePoint(prefix.substr(start));
@@ -215,15 +214,6 @@ std::optional<std::string> UpperBound(const Type& type, const Value& greatest, i
     return bound;
   }
   return type.id == TypeId::kString ? TextAbove(bound) : BytesAbove(std::move(bound));
-}
-
-std::string_view FirstCodePoints(std::string_view text, int count) {
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!IsContinuation(text[i]) && count-- == 0) {
-      return text.substr(0, i);
-    }
-  }
-  return text;
 }
 
 std::string ToHumanString(const Type& type, const Value& value) {

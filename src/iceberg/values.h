@@ -38,9 +38,6 @@ std::string LowerBound(const Type& type, const Value& least, int length);
 /// The same for the greatest value, rounded up if it is cut. Nothing if no bound that short exists.
 std::optional<std::string> UpperBound(const Type& type, const Value& greatest, int length);
 
-/// The first `count` code points of UTF-8 `text`.
-std::string_view FirstCodePoints(std::string_view text, int count);
-
 /// A primitive value as people read it in a partition's path, such as `null`, `14.20` or `2024-05-17`.
 std::string ToHumanString(const Type& type, const Value& value);
 

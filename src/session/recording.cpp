@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "sql/script.h"
 
 namespace varve::session {
@@ -14,7 +15,7 @@ std::string Shortened(std::string_view text, size_t length) {
     return std::string(text);
   }
   // Back to the start of a character.
-  while (length > 0 && (text[length] & 0xC0) == 0x80) {
+  while (length > 0 && !StartsCodePoint(text[length])) {
     --length;
   }
   return std::string(text.substr(0, length)) + "...";

@@ -18,19 +18,6 @@ ptrdiff_t Decode(std::string_view text, int32_t& code_point) {
 
 }  // namespace
 
-int64_t CountCodePoints(std::string_view text) { return std::ranges::count_if(text, StartsCodePoint); }
-
-std::string_view FirstCodePoints(std::string_view text, int64_t count) {
-  if (count >= std::ssize(text)) {
-    return text;
-  }
-  size_t end = 0;
-  while (end < text.size() && (!StartsCodePoint(text[end]) || count-- > 0)) {
-    ++end;
-  }
-  return text.substr(0, end);
-}
-
 char32_t TakeCodePoint(std::string_view& text) {
   int32_t code_point = static_cast<uint8_t>(text.front());
   text.remove_prefix(code_point < 0x80 ? 1 : std::max<ptrdiff_t>(1, Decode(text, code_point)));

@@ -6,14 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/utf8.h"
+
 namespace varve::engine {
-
-inline bool StartsCodePoint(char byte) { return (byte & 0xC0) != 0x80; }
-
-int64_t CountCodePoints(std::string_view text);
-
-/// The first `count` code points, or all of `text` if it has fewer.
-std::string_view FirstCodePoints(std::string_view text, int64_t count);
 
 /// Removes the first code point of `text`, which is not empty, and returns it.
 char32_t TakeCodePoint(std::string_view& text);

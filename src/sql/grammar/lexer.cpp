@@ -7,6 +7,7 @@
 #include <charconv>
 #include <optional>
 
+#include "base/utf8.h"
 #include "sql/name.h"
 #include "sql/parser.h"
 
@@ -19,7 +20,7 @@ constexpr size_t kMissing = std::string_view::npos;
 
 bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 bool IsWordPart(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || IsDigit(c); }
-bool IsContinuationByte(char c) { return (static_cast<uint8_t>(c) & 0xC0) == 0x80; }
+bool IsContinuationByte(char c) { return !StartsCodePoint(c); }
 
 /// The base that a prefix such as 0x gives a number.
 int BaseOf(std::string_view number) {
@@ -220,7 +221,7 @@ Position After(Position start, std::string_view text) {
   for (const char c : text) {
     if (c == '\n') {
       start = {start.line + 1, 1};
-    } else if (!IsContinuationByte(c)) {
+    } else if (StartsCodePoint(c)) {
       ++start.column;
     }
   }

@@ -116,7 +116,8 @@ class Result {
   std::vector<Row> Fetch(size_t count);
   std::vector<Row> Peek(size_t count);
 
-  /// Makes `out` a stream of the rows that are left. If that fails, Fetch throws the cause.
+  /// Makes `out` a stream of the rows that are left, which Fetch and Peek refuse once it is being read. If the stream
+  /// fails, Fetch throws the cause.
   void ExportArrow(ArrowArrayStream* out);
 
   /// Makes the reading of rows fail with USER_CANCELED, unless the query has ended.

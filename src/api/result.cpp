@@ -36,6 +36,10 @@ struct Result::State {
 
   std::vector<Row> Read(size_t count, bool take) {
     const std::scoped_lock lock(mutex_);
+    if (arrow_ && Reach(0) && count > 0) {
+      varve::Fail(varve::ErrorKind::kNotSupported,
+                  "The rest of these rows belong to an Arrow stream that is being read");
+    }
     std::vector<Row> rows;
     size_t batch = 0;
     size_t row = first_;
@@ -59,12 +63,14 @@ struct Result::State {
 
   bool ReadArrow(ArrowArray& out) {
     const std::scoped_lock lock(mutex_);
-    varve::engine::ArrowBuilder builder(result.columns);
-    while (!builder.is_full() && Reach(0)) {
-      Guarded([&] { builder.Append(ready_.front(), std::exchange(first_, 0)); });
-      ready_.pop_front();
+    varve::engine::ArrowBuilder& builder = arrow_ ? *arrow_ : arrow_.emplace();
+    for (bool added = true; added && Reach(0);) {
+      Guarded([&] { added = builder.Add(ready_.front(), std::exchange(first_, 0)); });
+      if (added) {
+        ready_.pop_front();
+      }
     }
-    const bool has_rows = builder.rows() > 0;
+    const bool has_rows = !builder.is_empty();
     if (has_rows) {
       builder.Finish(out);
     }
@@ -104,6 +110,7 @@ struct Result::State {
   std::deque<varve::Batch> ready_;
   /// The first row of `ready_.front()` that has not been taken.
   size_t first_ = 0;
+  std::optional<varve::engine::ArrowBuilder> arrow_;
   std::optional<varve::Error> failure_;
 
  public:

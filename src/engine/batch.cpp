@@ -8,7 +8,7 @@
 
 namespace varve::engine {
 
-size_t Batch::rows() const { return state_->chunk->size(); }
+size_t Batch::rows() const { return state_->array ? state_->array->arrow_array.length : state_->chunk->size(); }
 
 bool Batch::IsNull(size_t row, size_t column) const { return Locate(state_->chunk->data[column], row).IsNull(); }
 

@@ -1,7 +1,6 @@
 #include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/extension/extension_loader.hpp>
-#include <duckdb/main/query_result_stream.hpp>
 #include <duckdb/parser/expression/function_expression.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
 #include <thread>
@@ -9,6 +8,7 @@
 #include "analyzer/plan_size.h"
 #include "analyzer/plan_walk.h"
 #include "engine/batch_state.h"
+#include "engine/batch_stream.h"
 #include "engine/engine.h"
 #include "engine/errors.h"
 #include "engine/explain.h"
@@ -70,26 +70,27 @@ class QueryStream final : public RowStream {
 
   std::optional<Batch> Next() override {
     connection_.ThrowIfCanceled();
-    auto chunk = ended_ ? nullptr : Translating([&] {
+    auto rows = ended_ ? nullptr : Translating([&] {
       WorkOn(stream_);
       return stream_.HasError() ? nullptr : stream_.Fetch();
     });
     if (stream_.HasError()) {
       throw ToError(stream_.GetErrorObject());
     }
-    if (chunk == nullptr || chunk->size() == 0) {
+    if (rows == nullptr) {
       ended_ = true;
       return std::nullopt;
     }
-    chunk->Flatten();
-    return Batch(std::make_shared<const Batch::State>(client_, types_, std::move(chunk)));
+    rows->client = client_;
+    rows->types = types_;
+    return Batch(std::move(rows));
   }
 
  private:
   Connection::State& connection_;
   duckdb::shared_ptr<duckdb::ClientContext> client_;
   std::shared_ptr<const std::vector<analyzer::Type>> types_;
-  duckdb::QueryResultStream<> stream_;
+  BatchStream stream_;
   bool ended_ = false;
 };
 
@@ -186,7 +187,7 @@ duckdb::unique_ptr<duckdb::TableRef> Connection::State::CallTableFunction(
 duckdb::unique_ptr<duckdb::QueryResult> Connection::State::Submit(duckdb::unique_ptr<duckdb::SQLStatement> statement) {
   ThrowIfCanceled();
   client();
-  auto result = Translating([&] { return connection_->Submit(std::move(statement)); });
+  auto result = Translating([&] { return connection_->Submit(std::move(statement), BatchStream::Format()); });
   if (canceled) {
     connection_->Interrupt();  // Submit forgets an interrupt that came just before it.
   }

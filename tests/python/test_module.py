@@ -181,6 +181,27 @@ def test_arrow_types(db):
     assert db.execute(query + " LIMIT 0").to_arrow().schema == table.schema
 
 
+@pytest.mark.parametrize("condition", ["true", "n % 50 = 0", "n % 20000 > 9000 OR n % 97 = 0"])
+def test_a_large_result_in_arrow_has_the_rows_of_its_tuples(db, condition):
+    db.execute(f"CREATE TABLE t AS SELECT n, IF(n % 7 = 0 AND n > 150000, NULL, n) AS m FROM {NUMBERS.format(300_000)}")
+    query = f"""SELECT n, CAST(m % 100 AS tinyint), CAST(m AS real), CAST(-m AS decimal(9, 2)), CAST(m AS decimal(30, 2)),
+                       rpad('', m % 30, 'é'), 'same', m % 3 = 0, ARRAY[m], CAST(CAST(m % 9 AS varchar) AS char(1))
+                FROM t WHERE {condition} ORDER BY n"""
+    table = db.execute(query).to_arrow()
+    table.validate(full=True)
+    assert table.column(0).num_chunks < 10
+    assert list(zip(*(column.to_pylist() for column in table.columns), strict=True)) == db.execute(query).fetchall()
+
+
+def test_rows_that_a_stream_has_begun_to_read_are_not_given_as_tuples(db):
+    cursor = db.execute(f"SELECT n FROM {NUMBERS.format(10**6)}")
+    reader = pyarrow.RecordBatchReader.from_stream(cursor)
+    first = reader.read_next_batch()
+    with pytest.raises(varvedb.NotSupportedError, match="belong to an Arrow stream"):
+        cursor.fetchone()
+    assert first.num_rows + reader.read_all().num_rows == 10**6
+
+
 def test_pandas_keeps_large_integers_beside_nulls(db):
     frame = db.execute("SELECT * FROM (VALUES 4611686018427387905, NULL) AS t (id)").to_pandas()
     assert frame["id"].tolist() == [4611686018427387905, pandas.NA]

@@ -1,72 +1,16 @@
 #include "engine/arrow/export.h"
 
-#include <duckdb/common/arrow/arrow_appender.hpp>
-#include <duckdb/common/vector/flat_vector.hpp>
-
-#include "base/datetime.h"
 #include "base/error.h"
+#include "engine/arrow/carrier.h"
+#include "engine/arrow/record_batch.h"
 #include "engine/batch_state.h"
-#include "engine/types.h"
-#include "engine/value_text.h"
+#include "engine/batch_stream.h"
 
 namespace varve::engine {
 namespace {
 
 using analyzer::Type;
 using analyzer::TypeKind;
-
-constexpr size_t kRowsPerArray = size_t{1} << 17;
-/// Well within the reach of Arrow's 32-bit offsets.
-constexpr size_t kBytesPerArray = size_t{64} << 20;
-
-bool IsGivenAsText(const Type& type) {
-  using enum TypeKind;
-  return std::ranges::contains(std::array{kChar, kUuid, kIpAddress, kTimeWithZone, kIntervalYearMonth}, type.kind);
-}
-
-bool IsInNanoseconds(const Type& type) { return type.precision > Type::kMicrosecondPrecision; }
-
-/// A type that DuckDB holds as Arrow holds the values of `type`.
-Type Carrier(Type type) {
-  if (IsGivenAsText(type)) {
-    return Type::Varchar();
-  }
-  if (type.IsWide()) {
-    return {TypeKind::kBigint};
-  }
-  std::ranges::transform(type.children, type.children.begin(), Carrier);
-  return type;
-}
-
-Value Carried(const Type& type, const Value& value) {
-  if (value.is_null()) {
-    return value;
-  }
-  if (IsGivenAsText(type)) {
-    return ToText(type, value);
-  }
-  if (type.IsWide()) {
-    const Moment moment = Moment::FromWide(value.unscaled());
-    if (!IsInNanoseconds(type)) {
-      return moment.ToMicros();
-    }
-    const Int128 nanos = (Int128{moment.seconds} * 1'000'000'000) + (moment.picos / 1000);
-    if (nanos != static_cast<int64_t>(nanos)) {
-      Fail(ErrorKind::kNumericValueOutOfRange, "Arrow cannot hold {} in nanoseconds. Cast it to a precision of 6",
-           ToText(type, value));
-    }
-    return static_cast<int64_t>(nanos);
-  }
-  if (type.children.empty()) {
-    return value;
-  }
-  std::vector<Value> items;
-  items.reserve(value.items().size());
-  for (const Value& item : value.items()) {
-    items.push_back(Carried(type.children[items.size() % type.children.size()], item));
-  }
-  return items;
-}
 
 /// As Arrow's C data interface spells it.
 std::string FormatOf(const Type& type) {
@@ -156,14 +100,6 @@ ArrowSchema Describe(std::string name, const Type& type) {
           .private_data = field.release()};
 }
 
-duckdb::vector<duckdb::LogicalType> CarriersOf(const std::vector<analyzer::NamedType>& columns) {
-  duckdb::vector<duckdb::LogicalType> types;
-  for (const analyzer::NamedType& column : columns) {
-    types.push_back(ToLogicalType(Carrier(column.type)));
-  }
-  return types;
-}
-
 /// Owns what an ArrowArrayStream points to.
 struct Stream {
   static Stream& Of(ArrowArrayStream* stream) { return *static_cast<Stream*>(stream->private_data); }
@@ -212,37 +148,41 @@ void ExportStream(const std::vector<analyzer::NamedType>& columns, std::function
 }
 
 struct ArrowBuilder::State {
-  duckdb::ArrowAppender appender;
+  std::optional<RecordBatchBuilder> builder;
+  std::optional<Batch> whole;
 };
 
-ArrowBuilder::ArrowBuilder(const std::vector<analyzer::NamedType>& columns)
-    : state_(new State{{CarriersOf(columns), STANDARD_VECTOR_SIZE, {}, {}}}) {}
+ArrowBuilder::ArrowBuilder() : state_(std::make_unique<State>()) {}
 
 ArrowBuilder::~ArrowBuilder() = default;
 
-void ArrowBuilder::Append(const Batch& batch, size_t first) {
-  const size_t rows = batch.rows();
-  duckdb::DataChunk chunk;
-  for (const Type& type : *batch.state().types) {
-    const duckdb::Vector& column = batch.state().chunk->data[chunk.data.size()];
-    const Type carrier = Carrier(type);
-    if (carrier == type) {
-      chunk.data.push_back(duckdb::Vector::Ref(column));
-      continue;
-    }
-    duckdb::Vector& carried = chunk.data.emplace_back(ToLogicalType(carrier), rows);
-    for (size_t row = 0; row < rows; ++row) {
-      WriteValue(Carried(type, ReadValue(column, row)), carried, row);
+bool ArrowBuilder::Add(const Batch& batch, size_t first) {
+  const Batch::State& rows = batch.state();
+  if (state_->whole || (!is_empty() && (rows.array || state_->builder->is_full()))) {
+    return false;
+  }
+  if (rows.array) {
+    state_->whole = batch;
+    return true;
+  }
+  if (!state_->builder) {
+    state_->builder.emplace(*rows.types);
+    if (rows.request) {
+      rows.request->AskForArrow(rows.types);
     }
   }
-  chunk.SetChildCardinality(rows);
-  state_->appender.Append(chunk, first, rows, rows);
+  state_->builder->Append(*rows.chunk, first);
+  return true;
 }
 
-size_t ArrowBuilder::rows() const { return state_->appender.RowCount(); }
+bool ArrowBuilder::is_empty() const { return !state_->whole && (!state_->builder || state_->builder->rows() == 0); }
 
-bool ArrowBuilder::is_full() const { return rows() >= kRowsPerArray || state_->appender.ByteSize() >= kBytesPerArray; }
-
-void ArrowBuilder::Finish(ArrowArray& out) { out = state_->appender.Finalize(); }
+void ArrowBuilder::Finish(ArrowArray& out) {
+  if (const std::optional<Batch> whole = std::exchange(state_->whole, std::nullopt)) {
+    whole->state().array->MoveTo(out);
+  } else {
+    state_->builder.value().Finish().MoveTo(out);
+  }
+}
 
 }  // namespace varve::engine

@@ -17,19 +17,19 @@ namespace varve::engine {
 void ExportStream(const std::vector<analyzer::NamedType>& columns, std::function<bool(ArrowArray&)> next,
                   ArrowArrayStream& out);
 
-/// Gathers rows into one Arrow record batch.
+/// Gathers the batches of one result into Arrow record batches. Once it has seen a batch, the query's own threads make
+/// record batches where they can, and those batches are good for nothing else.
 class ArrowBuilder {
  public:
-  explicit ArrowBuilder(const std::vector<analyzer::NamedType>& columns);
+  ArrowBuilder();
   ~ArrowBuilder();
 
-  /// Copies the batch's rows from `first` on.
-  void Append(const Batch& batch, size_t first);
+  /// Takes the batch's rows from `first` on, or returns false if they belong in the next record batch.
+  bool Add(const Batch& batch, size_t first);
 
-  size_t rows() const;
-  bool is_full() const;
+  bool is_empty() const;
 
-  /// Call it once.
+  /// Ends a record batch that is not empty, and begins the next.
   void Finish(ArrowArray& out);
 
  private:

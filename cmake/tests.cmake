@@ -30,3 +30,4 @@ set_source_files_properties(tests/runner/script_run.cpp PROPERTIES
 target_precompile_headers(varve_sql_test REUSE_FROM test_headers)
 target_link_libraries(varve_sql_test PRIVATE varve_session)
 add_dependencies(tests varve_sql_test)
+include(cmake/sanitizers.cmake)

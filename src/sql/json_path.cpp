@@ -78,8 +78,8 @@ class PathParser {
   }
 
   [[noreturn]] void Refuse(std::string_view expected) {
-    const std::string place = Rest().empty() ? "at its end" : fmt::format("before '{}'", Rest());
-    Fail(ErrorKind::kSyntaxError, position_, "JSON path '{}' needs {} {}", text_, expected, place);
+    const std::string place = Rest().empty() ? "at its end" : fmt::format("before '{:.200}'", Rest());
+    Fail(ErrorKind::kSyntaxError, position_, "JSON path '{:.200}' needs {} {}", text_, expected, place);
   }
 
   [[noreturn]] void RefuseFeature(std::string_view feature) const {

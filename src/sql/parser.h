@@ -12,6 +12,7 @@ struct Statement;
 /// Longer text is refused with kQueryTextTooLarge.
 inline constexpr size_t kMaxStatementBytes = size_t{16} << 20;
 inline constexpr size_t kMaxTokens = 2'000'000;
+inline constexpr size_t kMaxNameBytes = 4096;
 
 /// A deeper tree is refused with kStackOverflow, so later layers may recurse freely. Each link of a chain such as
 /// `a + b + c`, of joins or of WITH queries is a level, but a list, or a chain of AND, OR or a set operator, is one.

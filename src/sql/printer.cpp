@@ -35,15 +35,20 @@ std::string_view WordFor(Enum value, std::initializer_list<std::string_view> wor
 std::string Name(const Identifier& name) { return QuoteName(name.text); }
 std::string DottedName(const QualifiedName& name) { return Joined(name.parts, Name, "."); }
 
+/// A name in quotes can be any text, so only the names that are known to have several words stay bare.
 std::string PrintType(const TypeName& type) {
   std::string text = type.field_name ? Name(*type.field_name) + " " : "";
-  if (!type.arguments.empty()) {
-    return text + fmt::format("{}({})", type.name, Joined(type.arguments, PrintType));
+  if (type.name == "interval day to second" || type.name == "interval year to month") {
+    return text + type.name;
   }
-  const size_t zone = std::min(type.name.find(" with time zone"), type.name.size());
-  text += type.name.substr(0, zone);
-  text += type.numbers.empty() ? "" : fmt::format("({})", fmt::join(type.numbers, ", "));
-  return text + type.name.substr(zone);
+  const bool has_zone = type.name == "time with time zone" || type.name == "timestamp with time zone";
+  text += has_zone ? type.name.substr(0, type.name.find(' ')) : QuoteIfNeeded(type.name);
+  if (!type.arguments.empty()) {
+    text += fmt::format("({})", Joined(type.arguments, PrintType));
+  } else if (!type.numbers.empty()) {
+    text += fmt::format("({})", fmt::join(type.numbers, ", "));
+  }
+  return has_zone ? text + " with time zone" : text;
 }
 
 /// Empty for one that does not stand between its operands.
@@ -81,7 +86,11 @@ const std::string& TextOf(const ExpressionPtr& literal) { return std::get<Litera
 struct Printer::Expressions {
   Printer& out;
 
-  std::string Of(const ExpressionPtr& expression) const { return out.Print(*expression); }
+  /// A lambda's body would take in the operator after it.
+  std::string Of(const ExpressionPtr& expression) const {
+    std::string text = out.Print(*expression);
+    return std::holds_alternative<Lambda>(expression->node) ? "(" + text + ")" : text;
+  }
 
   std::string operator()(const Literal& literal) const {
     if (literal.kind == Literal::Kind::kBinary) {
@@ -95,7 +104,9 @@ struct Printer::Expressions {
     return literal.kind == Literal::Kind::kNull ? "NULL" : literal.text;
   }
 
-  std::string operator()(const TypedLiteral& literal) const { return literal.type + " " + QuoteString(literal.text); }
+  std::string operator()(const TypedLiteral& literal) const {
+    return QuoteIfNeeded(literal.type) + " " + QuoteString(literal.text);
+  }
 
   std::string operator()(const IntervalLiteral& literal) const {
     const auto word = [](IntervalField field) {
@@ -117,7 +128,9 @@ struct Printer::Expressions {
       case Operator::kPlus:
         return fmt::format("(+ {})", Of(operands[0]));
       case Operator::kNegate:
-        return fmt::format("(- {})", Of(operands[0]));
+        // A minus that became part of a number could change its type.
+        return std::holds_alternative<Literal>(operands[0]->node) ? fmt::format("(- ({}))", Of(operands[0]))
+                                                                  : fmt::format("(- {})", Of(operands[0]));
       case Operator::kNot:
         return fmt::format("(NOT {})", Of(operands[0]));
       case Operator::kIsNull:
@@ -366,6 +379,10 @@ std::string Printer::PrintWith(const Query& query) {
 }
 
 std::string Printer::PrintOperand(const Query& query) {
+  if (std::holds_alternative<QueryPtr>(query.body) && query.functions.empty() && query.with.empty() &&
+      query.order_by.empty() && !query.offset && !query.limit) {
+    return Print(query);  // It is in parentheses already.
+  }
   // Trino's grammar has no WITH directly inside these parentheses.
   return fmt::format("{}({})", query.with.empty() ? "" : "SELECT * FROM ", Print(query));
 }

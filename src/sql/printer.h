@@ -25,7 +25,7 @@ class Printer {
 
   std::string Print(const Query& query);
   std::string Print(const Relation& relation);
-  /// The result can be an operand of any operator.
+  /// Unless it is a lambda, the result can be an operand of any operator.
   virtual std::string Print(const Expression& expression);
   std::string PrintList(std::span<const ExpressionPtr> expressions);
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sql/grammar/lexer.h"
+#include "sql/parser.h"
 
 namespace varve::sql {
 namespace {
@@ -68,7 +69,9 @@ std::optional<ScriptStatement> ScriptSplitter::Next() {
     const std::string_view rest = std::string_view(buffer_).substr(scanned_);
     const bool may_be_half_a_pair =
         closer_.empty() ? rest == "-" || rest == "/" : closer_ == kCommentEnd && rest == "*";
-    if (may_be_half_a_pair) {
+    const bool may_be_part_of_a_mark =
+        closer_.empty() && !start_offset_ && rest.size() < kByteOrderMark.size() && kByteOrderMark.starts_with(rest);
+    if (may_be_half_a_pair || may_be_part_of_a_mark) {
       break;
     }
     if (!closer_.empty()) {
@@ -98,6 +101,10 @@ std::optional<ScriptStatement> ScriptSplitter::Next() {
       }
       Advance(1);
     }
+  }
+  // Otherwise a quote that is never closed would have all of the input kept.
+  if (start_offset_ && scanned_ - *start_offset_ > kMaxStatementBytes) {
+    return ScriptStatement{buffer_.substr(*std::exchange(start_offset_, std::nullopt)), start_};
   }
   return std::nullopt;
 }

@@ -26,7 +26,8 @@ class ScriptSplitter {
  public:
   void Append(std::string_view text);
 
-  /// The next statement whose semicolon has arrived.
+  /// The next statement whose semicolon has arrived, or the start of one that is already too long to be parsed. The
+  /// script must end there.
   std::optional<ScriptStatement> Next();
 
   /// Once Next has no more: whether a statement or a block comment is under way.

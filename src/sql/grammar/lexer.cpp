@@ -189,7 +189,7 @@ class Lexer {
 
 std::vector<Token> Tokenize(std::string_view text) {
   if (text.size() > kMaxStatementBytes) {
-    Fail(ErrorKind::kQueryTextTooLarge, "The statement has {} bytes; the limit is {}", text.size(), kMaxStatementBytes);
+    Fail(ErrorKind::kQueryTextTooLarge, "The statement has more than the limit of {} bytes", kMaxStatementBytes);
   }
   CheckEncoding(text);
   Lexer lexer(text);

@@ -107,7 +107,12 @@ Identifier ReadIdentifier(Cursor& in) {
   }
   const Token& token = in.Take();
   const bool quoted = token.kind == Kind::kQuotedName;
-  return {quoted ? Unquote(token) : std::string(token.text), quoted, token.position};
+  std::string text = quoted ? Unquote(token) : std::string(token.text);
+  if (text.size() > kMaxNameBytes) {
+    Fail(ErrorKind::kQueryTextTooLarge, token.position, "This name has {} bytes; the limit is {}", text.size(),
+         kMaxNameBytes);
+  }
+  return {std::move(text), quoted, token.position};
 }
 
 QualifiedName ReadName(Cursor& in) {

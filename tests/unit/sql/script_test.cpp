@@ -43,6 +43,13 @@ TEST(ScriptSplitter, DropsTrailingCommentsUnlessTheyAreOpen) {
   EXPECT_THAT(Split("USE x; /* USE y; *", 100), ElementsAre("1:1 USE x", "1:8 /*"));
 }
 
+TEST(ScriptSplitter, SkipsAByteOrderMarkThatArrivesInPieces) {
+  EXPECT_THAT(Split("\xEF\xBB\xBF"
+                    "USE x",
+                    1),
+              ElementsAre("1:1 USE x"));
+}
+
 TEST(ScriptSplitter, KnowsWhenMoreMustCome) {
   for (const auto& [text, unfinished] : std::vector<std::pair<std::string, bool>>{
            {"USE x;\n", false}, {"-- note\n", false}, {"USE\n", true}, {"SELECT ';\n", true}, {"/* x;\n", true}}) {

@@ -145,4 +145,8 @@ std::string GunzipIfCompressed(std::string bytes) {
   return output;
 }
 
+uint32_t Crc32(std::string_view bytes, uint32_t before) {
+  return bytes.empty() ? before : libdeflate_crc32(before, bytes.data(), bytes.size());
+}
+
 }  // namespace varve::avro

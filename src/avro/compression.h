@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,8 @@ std::string Gzip(std::string_view bytes);
 
 /// The contents of a gzip file, or `bytes` themselves if they are not one. Fails as Decompress does.
 std::string GunzipIfCompressed(std::string bytes);
+
+/// The CRC-32 of `bytes`, which continue those whose CRC-32 is `before`.
+uint32_t Crc32(std::string_view bytes, uint32_t before = 0);
 
 }  // namespace varve::avro

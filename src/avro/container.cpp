@@ -16,6 +16,15 @@ constexpr size_t kMarkerSize = 16;
 constexpr size_t kBlockSize = size_t{1} << 20;
 constexpr size_t kLeastSizeToCompress = 4096;
 
+/// Avro has no checksum, but leaves the marker between blocks to the writer. Ours starts with this tag and a CRC-32 of
+/// the header and the records, and is random after that. A tool that rewrites the file makes a marker of its own.
+constexpr std::string_view kMarkerTag = "Varve\x01";
+
+std::string MarkerStart(std::string_view header, std::string_view records) {
+  const uint32_t checksum = Crc32(records, Crc32(header));
+  return std::string(kMarkerTag).append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
 }  // namespace
 
 Container Container::Read(std::string_view file) {
@@ -35,6 +44,7 @@ Container Container::Read(std::string_view file) {
   container.schema = Schema::Parse(container.metadata[std::string(kSchemaKey)]);
   const std::string& codec = container.metadata.emplace(kCodecKey, "null").first->second;
 
+  const std::string_view header = file.substr(0, file.size() - input.remaining());
   const std::string_view marker = input.ReadFixed(kMarkerSize);
   while (input.remaining() > 0) {
     const int64_t count = input.ReadLong();
@@ -44,6 +54,9 @@ Container Container::Read(std::string_view file) {
       FailCorrupt("a block is corrupt");
     }
     container.record_count += count;
+  }
+  if (marker.starts_with(kMarkerTag) && !marker.starts_with(MarkerStart(header, container.records))) {
+    FailCorrupt("it is cut short or corrupt, for it does not match its checksum");
   }
   return container;
 }
@@ -71,7 +84,8 @@ std::string ContainerWriter::Finish(std::string_view schema_json, const Metadata
     file.WriteBytes(value);
   }
   file.WriteLong(0);
-  const std::string marker = RandomBytes(kMarkerSize);
+  std::string marker = MarkerStart(file.bytes(), records_.bytes());
+  marker += RandomBytes(kMarkerSize - marker.size());
   file.WriteFixed(marker);
 
   const std::string_view records = records_.bytes();

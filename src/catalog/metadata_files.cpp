@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/ids.h"
 #include "base/text.h"
+#include "iceberg/checksum_line.h"
 
 namespace varve::catalog {
 namespace {
@@ -42,7 +43,14 @@ std::string MetadataFiles::Write(std::string_view folder, std::string_view previ
   const bool gzip = AsksForGzip(properties);
   const std::string location =
       fmt::format("{}/{:05}-{}{}.metadata.json", folder, VersionAfter(previous), RandomUuid(), gzip ? ".gz" : "");
-  files_.Write(location, gzip ? std::string_view(avro::Gzip(json)) : json);
+  const std::unique_ptr<storage::WritableFile> file = files_.Create(location);
+  if (gzip) {
+    file->Append(avro::Gzip(json));
+  } else {
+    file->Append(json);
+    file->Append(iceberg::ChecksumLine(json));
+  }
+  file->Close();
   return unpublished_.emplace_back(location);
 }
 

@@ -7,6 +7,7 @@
 #include "avro/compression.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/checksum_line.h"
 
 namespace varve::iceberg {
 namespace {
@@ -275,7 +276,9 @@ std::string ToJson(const Properties& properties) {
 void ReadMetadataJson(std::string bytes, std::string_view location, avro::JsonPruning pruning,
                       const std::function<void(const Json&)>& read) {
   try {
-    read(JsonDocument(avro::GunzipIfCompressed(std::move(bytes)), pruning).root());
+    std::string text = avro::GunzipIfCompressed(std::move(bytes));
+    RemoveChecksumLine(text);
+    read(JsonDocument(std::move(text), pruning).root());
   } catch (const Error& error) {
     Fail(error.kind() == ErrorKind::kNotSupported ? error.kind() : ErrorKind::kIcebergInvalidMetadata,
          "Cannot read metadata file '{}': {}", location, error.what());

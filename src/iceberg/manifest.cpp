@@ -488,11 +488,10 @@ std::shared_ptr<const Manifest> Manifest::Read(storage::FileSystem& files, const
                                                const PartitionSpec& spec) {
   auto manifest = std::make_shared<const Manifest>(files.Read(file.path), file, spec);
   // A file that was cut between two blocks is sound Avro.
-  const int64_t found = std::ssize(manifest->entries());
+  const int64_t found = std::ranges::count_if(manifest->entries(), &ManifestEntry::is_live);
   if (found < file.live_files()) {
-    NamingFile("manifest", file.path, [&] {
-      FailCorrupt(fmt::format("it has {} entries, but should list {} files", found, file.live_files()));
-    });
+    NamingFile("manifest", file.path,
+               [&] { FailCorrupt(fmt::format("it lists {} files, but should list {}", found, file.live_files())); });
   }
   return manifest;
 }

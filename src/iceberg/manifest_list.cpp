@@ -293,7 +293,13 @@ std::vector<ManifestFile> ReadManifestList(storage::FileSystem& files, const Sna
     return manifests;
   }
   const std::string bytes = files.Read(snapshot.manifest_list);
-  NamingFile("manifest list", snapshot.manifest_list, [&] { manifests = DecodeList(bytes); });
+  NamingFile("manifest list", snapshot.manifest_list, [&] {
+    manifests = DecodeList(bytes);
+    // Without a checksum, a file that was cut after its header is sound Avro.
+    if (manifests.empty() && ParseInteger(snapshot.Summary()["total-data-files"]).value_or(0) > 0) {
+      avro::FailCorrupt("it is cut short, for it lists no manifest though its snapshot has files");
+    }
+  });
   for (ManifestFile& file : manifests) {
     if (!IsDescribed(file)) {
       Describe(file, files.Read(file.path), snapshot);

@@ -2,13 +2,50 @@
 
 #include <fmt/ranges.h>
 #include <array>
+#include <cstring>
 
+#include "base/error.h"
 #include "iceberg/json_parts.h"
 
 namespace varve::iceberg {
 namespace {
 
 constexpr std::string_view kMagic = "PFA1";
+
+bool HasSoundFooter(const storage::ReadableFile& file) {
+  const auto read = [&](uint64_t offset, uint64_t length) {
+    std::string bytes(length, '\0');
+    file.Read(offset, bytes);
+    return bytes;
+  };
+  std::array<uint32_t, 2> size_and_flags{};
+  constexpr uint64_t kTailSize = sizeof size_and_flags + kMagic.size();
+  constexpr uint64_t kFrameSize = (2 * kMagic.size()) + kTailSize;
+  if (file.size() < kFrameSize) {
+    return false;
+  }
+  const std::string tail = read(file.size() - kTailSize, kTailSize);
+  std::memcpy(size_and_flags.data(), tail.data(), sizeof size_and_flags);
+  const auto [size, flags] = size_and_flags;
+  if (!tail.ends_with(kMagic) || size > file.size() - kFrameSize || read(0, kMagic.size()) != kMagic) {
+    return false;
+  }
+  const uint64_t start = file.size() - kTailSize - size - kMagic.size();
+  const std::string footer = read(start, kMagic.size() + size);
+  // The only flag says that the footer is compressed.
+  if (!footer.starts_with(kMagic) || flags != 0) {
+    return footer.starts_with(kMagic) && flags == 1;
+  }
+  try {
+    const avro::JsonDocument document(footer.substr(kMagic.size()));
+    return std::ranges::all_of(document.root().At("blobs").Items(), [&](const avro::Json& blob) {
+      const uint64_t offset = blob.At("offset").Long();
+      return offset <= start && static_cast<uint64_t>(blob.At("length").Long()) <= start - offset;
+    });
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 }  // namespace
 
@@ -27,6 +64,12 @@ PuffinFile EncodePuffin(std::span<const PuffinBlob> blobs) {
   file.bytes.append(kMagic).append(footer);
   file.bytes.append(reinterpret_cast<const char*>(size_and_flags.data()), sizeof size_and_flags).append(kMagic);
   return file;
+}
+
+void CheckPuffin(const storage::ReadableFile& file, std::string_view location) {
+  if (!HasSoundFooter(file)) {
+    Fail(ErrorKind::kIcebergBadData, "Cannot read {}: it is cut short, corrupt or not a Puffin file", location);
+  }
 }
 
 }  // namespace varve::iceberg

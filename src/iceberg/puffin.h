@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "iceberg/snapshot.h"
+#include "storage/file_system.h"
 
 /// Puffin, the container of deletion vectors and of statistics.
 namespace varve::iceberg {
@@ -27,5 +28,8 @@ struct PuffinFile {
 };
 
 PuffinFile EncodePuffin(std::span<const PuffinBlob> blobs);
+
+/// Fails with kIcebergBadData, naming `location`, unless the file has a footer that places each blob within it.
+void CheckPuffin(const storage::ReadableFile& file, std::string_view location);
 
 }  // namespace varve::iceberg

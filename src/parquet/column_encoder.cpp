@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "avro/compression.h"
 #include "base/error.h"
 #include "iceberg/values.h"
 #include "parquet/runs.h"
@@ -357,6 +358,7 @@ size_t AppendPage(PageType type, std::string_view page, size_t count, Encoding e
     header.Int(1, type);
     header.Int(2, std::ssize(page));
     header.Int(3, std::ssize(compressed));
+    header.Int(4, static_cast<int32_t>(avro::Crc32(compressed)));
     header.Struct(type == kDataPage ? 5 : 7, [&](ThriftStruct& details) {
       details.Int(1, static_cast<int64_t>(count));
       details.Int(2, encoding);

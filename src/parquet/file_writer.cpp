@@ -158,6 +158,7 @@ FileWriter::FileWriter(const FileFormat& format, storage::FileSystem& files, std
 
 void FileWriter::Write(std::string_view bytes) {
   description_.file_size += std::ssize(bytes);
+  checksums_.Add(bytes);
   if (pending_.size() + bytes.size() < kLeastWrite) {
     pending_ += bytes;
     return;
@@ -234,7 +235,8 @@ iceberg::DataFile FileWriter::Close() {
     metadata.Structs(kColumnOrders, leaves.size(), orders);
   });
   const auto length = static_cast<uint32_t>(footer.size());
-  Write(footer.append(reinterpret_cast<const char*>(&length), sizeof length).append(kMagic));
+  footer.append(reinterpret_cast<const char*>(&length), sizeof length).append(kMagic);
+  Write(checksums_.Finish(footer) + footer);
   file_->Append(pending_);
   file_->Close();
   return std::move(description_);

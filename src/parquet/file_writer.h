@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "iceberg/data_file.h"
+#include "parquet/checksums.h"
 #include "parquet/file_format.h"
 #include "storage/file_system.h"
 
@@ -40,6 +41,7 @@ class FileWriter {
   std::unique_ptr<storage::WritableFile> file_;
   /// Small pieces, which wait to be written together.
   std::string pending_;
+  ChecksumWriter checksums_;
   /// The footer's account of them.
   std::string row_groups_;
   std::vector<ValueSummary> summaries_;

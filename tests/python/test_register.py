@@ -146,7 +146,9 @@ def test_the_newest_metadata_file_is_found(sql, origin, older, newer, hint, erro
 def test_a_log_tells_which_scheme_came_later(sql, origin):
     older, newer = metadata_files(origin)
     older.rename(older.with_name("v8.metadata.json"))
-    newer.with_name("00000-b.metadata.json").write_text(newer.read_text().replace(older.name, "v8.metadata.json"))
+    newer.with_name("00000-b.metadata.json").write_text(
+        newer.read_text().strip().replace(older.name, "v8.metadata.json")
+    )
     newer.unlink()
     register(sql, "t", origin)
     assert sql("SELECT * FROM t ORDER BY id") == ROWS

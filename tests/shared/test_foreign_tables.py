@@ -39,3 +39,10 @@ def test_row_count_at_every_snapshot(shell, table):
 def test_row_lineage(shell):
     rows = shell.rows('SELECT i, "$row_id", "$last_updated_sequence_number" FROM v3_row_lineage ORDER BY i')
     assert rows == [(1, 0, 1), (2, 1, 2), (3, 2, 3)]
+
+
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table["name"])
+def test_verification_passes(shell, table):
+    status, *rows = shell.run(f"CALL system.verify_table('default', '{table['name']}')")
+    assert status == "CALL\n"
+    assert json.loads(rows[0])["metric_value"] >= max(len(table["rows_by_snapshot"]), 1)

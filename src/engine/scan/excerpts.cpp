@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/error.h"
+#include "parquet/checksums.h"
 #include "parquet/excerpt.h"
 #include "table/file_cache.h"
 
@@ -33,8 +34,12 @@ class MemoryFile final : public storage::ReadableFile {
 
 /// Empty if the file is encoded in some other way, or is corrupt, which the usual reader will then explain.
 std::string CopyRows(const table::Table& table, const iceberg::ManifestEntry& entry, std::span<const uint32_t> rows) {
-  const std::unique_ptr<storage::ReadableFile> file = table.files->Open(entry.path);
+  std::shared_ptr<storage::ReadableFile> file = table.files->Open(entry.path);
   try {
+    file = parquet::Checked(file, table.cache->Get<parquet::Checksums>(entry.path, [&] {
+      const std::shared_ptr<const parquet::Checksums> read = parquet::Checksums::Read(*file, entry.path);
+      return table::Weighed<parquet::Checksums>{read, read ? read->MemoryUsage() : entry.path.size()};
+    }));
     const auto layout = table.cache->Get<parquet::FileLayout>(entry.path, [&] {
       auto read = std::make_shared<const parquet::FileLayout>(*file);
       const size_t chunks = (read->groups.size() + 1) * read->leaves.size();

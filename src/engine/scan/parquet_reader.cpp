@@ -92,6 +92,7 @@ table::Weighed<ParquetFooter> ReadFooter(duckdb::ClientContext& client, const ta
   auto footer = std::make_shared<ParquetFooter>();
   duckdb::vector<duckdb::PartitionStatistics> groups;
   footer->file_size = readable->size();
+  footer->checksums = parquet::Checksums::Read(*readable, path);
   LentFile file(path, parquet::WithoutOpaqueTypes(*table.metadata, readable));
   try {
     Decode(file, path, [&] {
@@ -121,7 +122,8 @@ table::Weighed<ParquetFooter> ReadFooter(duckdb::ClientContext& client, const ta
   if (remote) {
     AddSpans(*readable, footer->row_groups);
   }
-  const size_t bytes = (footer->columns.size() + 1) * (groups.size() + 2) * kFooterBytesPerChunk;
+  const size_t bytes = ((footer->columns.size() + 1) * (groups.size() + 2) * kFooterBytesPerChunk) +
+                       (footer->checksums ? footer->checksums->MemoryUsage() : 0);
   return {std::move(footer), bytes};
 }
 
@@ -190,10 +192,13 @@ table::RemoteFile::Fetch ParquetFile::Prefetch(size_t row_group, std::span<const
 std::string_view ParquetFile::key() const { return excerpt ? excerpt->name : path(); }
 
 std::shared_ptr<storage::ReadableFile> ParquetFile::Open() const {
-  if (remote) {
-    return remote;
+  if (excerpt) {
+    return excerpt->Open();
   }
-  return excerpt ? excerpt->Open() : table.files->Open(path());
+  if (remote) {
+    return parquet::Checked(remote, footer->checksums);
+  }
+  return parquet::Checked(table.files->Open(path()), footer->checksums);
 }
 
 const size_t ParquetReader::kPosition = duckdb::MultiFileReader::COLUMN_IDENTIFIER_FILE_ROW_NUMBER;

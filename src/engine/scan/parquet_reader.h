@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "engine/scan/lent_file.h"
+#include "parquet/checksums.h"
 #include "parquet/column_spans.h"
 #include "table/manifests.h"
 #include "table/remote_file.h"
@@ -61,6 +62,8 @@ struct ParquetFooter {
   uint64_t row_count = 0;
   /// Some writers put a wrong one in the manifest.
   uint64_t file_size = 0;
+  /// Null if another engine wrote the file.
+  std::shared_ptr<const parquet::Checksums> checksums;
 };
 
 /// A data file or delete file whose footer has been read. It must not outlive its table.
@@ -73,6 +76,7 @@ struct ParquetFile {
   std::string_view path() const { return entry.entry().path; }
   /// What caches know it by.
   std::string_view key() const;
+  /// What is read from it is checked against the file's checksums.
   std::shared_ptr<storage::ReadableFile> Open() const;
 
   /// Starts to fetch these columns of a row group, if the file is remote.

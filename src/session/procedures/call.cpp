@@ -45,6 +45,7 @@ constexpr auto kProcedures = std::to_array<Procedure>({
     {"remove_orphan_files", kSchemaAndTable, "[older_than] [dry_run]", RemoveOrphanFiles},
     {"remove_orphan_files", kDottedTable, "[older_than] [location] [dry_run] [max_concurrent_deletes]",
      RemoveOrphanFiles},
+    {"verify_table", kAnyTableForm, "", VerifyTable, kStaged},
     {"purge_dropped_tables", kPlain, "[retention_threshold] [dry_run]", PurgeDroppedTables},
     {"register_table", kSchemaAndTable, "table_location [metadata_file_name] [delete_data_on_drop]", RegisterTable},
     {"register_table", kDottedTable, "metadata_file", RegisterTable},

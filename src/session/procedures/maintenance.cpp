@@ -1,4 +1,4 @@
-// Procedures that compact files or delete those that are no longer needed.
+// Procedures that compact files, verify them, or delete those that are no longer needed.
 
 #include <algorithm>
 #include <set>
@@ -8,6 +8,7 @@
 #include "base/number_text.h"
 #include "base/quantities.h"
 #include "base/text.h"
+#include "engine/scan/verify_files.h"
 #include "engine/write/write.h"
 #include "session/cluster/handoff.h"
 #include "session/listing.h"
@@ -295,6 +296,20 @@ Rows PurgeDroppedTables(Context& context, const Invocation& call) {
     }
   }
   return result;
+}
+
+Rows VerifyTable(Context& context, const Invocation& call) {
+  const table::Verified verified =
+      engine::VerifyTable(context.connection(), context.OpenTable(call.table, Intent::kRead));
+  return Metrics({{"snapshots_count", verified.snapshots},
+                  {"metadata_files_count", verified.metadata_files},
+                  {"manifest_lists_count", verified.manifest_lists},
+                  {"manifests_count", verified.manifests},
+                  {"data_files_count", verified.data_files},
+                  {"delete_files_count", verified.delete_files},
+                  {"statistics_files_count", verified.statistics_files},
+                  {"records_count", verified.records},
+                  {"files_without_checksums_count", verified.files_without_checksums}});
 }
 
 }  // namespace varve::session

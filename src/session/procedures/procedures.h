@@ -81,6 +81,7 @@ Rows OptimizeManifests(Context& context, const Invocation& call);
 Rows ExpireSnapshots(Context& context, const Invocation& call);
 Rows RemoveOrphanFiles(Context& context, const Invocation& call);
 Rows PurgeDroppedTables(Context& context, const Invocation& call);
+Rows VerifyTable(Context& context, const Invocation& call);
 
 // imports.cpp
 Rows RegisterTable(Context& context, const Invocation& call);

@@ -134,6 +134,16 @@ void Decompress(std::string_view codec, std::string_view block, std::string& out
 
 std::string Deflate(std::string_view block) { return Compress(libdeflate_deflate_compress, block); }
 
+std::string Zstandard(std::string_view bytes) {
+  std::string frame(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size = ZSTD_compress(frame.data(), frame.size(), bytes.data(), bytes.size(), kFastestLevel);
+  if (ZSTD_isError(size) != 0) {
+    throw std::bad_alloc();
+  }
+  frame.resize(size);
+  return frame;
+}
+
 std::string Gzip(std::string_view bytes) { return Compress(libdeflate_gzip_compress, bytes); }
 
 std::string GunzipIfCompressed(std::string bytes) {

@@ -17,6 +17,9 @@ void Decompress(std::string_view codec, std::string_view block, std::string& out
 /// `block` in Avro's deflate codec.
 std::string Deflate(std::string_view block);
 
+/// `bytes` as one zstd frame.
+std::string Zstandard(std::string_view bytes);
+
 /// `bytes` as a gzip file.
 std::string Gzip(std::string_view bytes);
 

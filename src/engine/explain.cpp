@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engine/lower/expressions.h"
 #include "engine/state.h"
+#include "engine/write/our_errors.h"
 
 namespace varve::engine {
 namespace {
@@ -146,19 +147,34 @@ void DescribeProfile(duckdb::ProfilingNode& node, size_t depth, std::string& out
   }
 }
 
-}  // namespace
-
-std::string ExplainPlan(Connection::State& connection, const analyzer::Relation& relation) {
+void VisitPlan(Connection::State& connection, const analyzer::Relation& relation,
+               const std::function<void(const duckdb::PhysicalOperator&)>& visit) {
   auto statement = ToStatement(connection.Lower(relation));
   duckdb::ClientContext& client = connection.client();
-  std::string text;
   client.RunFunctionInTransaction([&] {
     duckdb::Planner planner(client);
     planner.CreatePlan(std::move(statement));
     auto optimized = duckdb::Optimizer(*planner.binder, client).Optimize(std::move(planner.plan));
     duckdb::PhysicalPlanGenerator generator(client);
-    DescribePlan(generator.Plan(std::move(optimized))->Root(), 0, text);
+    visit(generator.Plan(std::move(optimized))->Root());
   });
+}
+
+}  // namespace
+
+uint64_t EstimateRowCount(Connection& connection, const analyzer::Relation& relation) {
+  uint64_t rows = 0;
+  WithOurErrors([&] {
+    VisitPlan(connection.state(), relation, [&](const duckdb::PhysicalOperator& root) {
+      rows = root.type == Operator::EMPTY_RESULT ? 0 : root.estimated_cardinality;
+    });
+  });
+  return rows;
+}
+
+std::string ExplainPlan(Connection::State& connection, const analyzer::Relation& relation) {
+  std::string text;
+  VisitPlan(connection, relation, [&](const duckdb::PhysicalOperator& root) { DescribePlan(root, 0, text); });
   return text;
 }
 

@@ -7,6 +7,9 @@
 
 namespace varve::engine {
 
+/// How many rows the optimizer expects.
+uint64_t EstimateRowCount(Connection& connection, const analyzer::Relation& relation);
+
 /// The operators that would run, as an indented tree.
 std::string ExplainPlan(Connection::State& connection, const analyzer::Relation& relation);
 

@@ -217,7 +217,11 @@ class TypedEncoder final : public PageBuilder {
     return left < right;
   }
 
+  /// Sees every value once at least.
   void Widen(std::span<const T> values) {
+    if (settings_.sketch) {
+      settings_.sketch->Add(leaf_.field->type, values);
+    }
     const auto is_ordered = [](T value) {
       if constexpr (std::is_floating_point_v<T>) {
         return !std::isnan(value);

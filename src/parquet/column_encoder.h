@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/value.h"
+#include "iceberg/theta_sketch.h"
 #include "parquet/bloom_filter.h"
 #include "parquet/compression.h"
 #include "parquet/file_schema.h"
@@ -73,6 +74,8 @@ struct EncoderSettings {
   /// A dictionary that grows past this is given up.
   size_t dictionary_bytes = size_t{1} << 20;
   std::optional<BloomSettings> bloom;
+  /// If set, it is given the values of all the encoders that have these settings.
+  std::shared_ptr<iceberg::ThetaSketch> sketch;
 };
 
 /// Makes the pages of one leaf of one row group: with a dictionary if its values repeat enough, else plain. Every

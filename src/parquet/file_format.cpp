@@ -126,6 +126,18 @@ FileFormat::FileFormat(const TableMetadata& table, iceberg::Schema columns, File
   }
 }
 
+iceberg::ThetaSketches FileFormat::StartSketches(const iceberg::Schema& columns) {
+  iceberg::ThetaSketches sketches;
+  for (size_t i = 0; i < settings.size(); ++i) {
+    const Leaf& leaf = schema.leaves()[i];
+    if (leaf.path.size() == 1 && settings[i].metrics.counts && iceberg::IsSketched(leaf.field->type) &&
+        columns.FindField(leaf.field->id) != nullptr) {
+      sketches[leaf.field->id] = settings[i].encoder.sketch = std::make_shared<iceberg::ThetaSketch>();
+    }
+  }
+  return sketches;
+}
+
 void CheckFormatProperty(std::string_view key, const std::string& value) {
   if ((key == "write.format.default" || key == "write.delete.format.default") && !EqualsIgnoreCase(value, "parquet")) {
     Fail(ErrorKind::kNotSupported, "Varve writes only the format PARQUET, not '{}'", value);

@@ -29,6 +29,9 @@ struct FileFormat {
   /// Fails if the columns or the settings are ones that we cannot write.
   FileFormat(const iceberg::TableMetadata& table, iceberg::Schema columns, iceberg::FileContent content);
 
+  /// From now on, counts the distinct values that are encoded of each top-level column of `columns` that has metrics.
+  iceberg::ThetaSketches StartSketches(const iceberg::Schema& columns);
+
   FileSchema schema;
   iceberg::FileContent content;
   Compression compression;

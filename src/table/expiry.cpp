@@ -10,6 +10,7 @@
 #include "table/manifests.h"
 #include "table/reachable_files.h"
 #include "table/shared_files.h"
+#include "table/statistics.h"
 #include "table/transaction.h"
 
 namespace varve::table {
@@ -158,6 +159,7 @@ void Expire(Draft& draft, const ExpiryOptions& options, Expiry& expiry) {
   expiry.snapshot_ids = SnapshotsToExpire(draft.table(), options, std::move(retained));
   NoteExpiredLinks(draft, lineage.LinksAfterExpiry(expiry.snapshot_ids));
   if (!expiry.snapshot_ids.empty()) {
+    PassOnStatistics(draft, expiry.snapshot_ids);
     draft.Apply({iceberg::RemoveSnapshots{expiry.snapshot_ids}});
   }
   if (!expiry.dropped_refs.empty()) {

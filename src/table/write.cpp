@@ -7,6 +7,7 @@
 #include "table/scan_plan.h"
 #include "table/schema_fit.h"
 #include "table/snapshot_builder.h"
+#include "table/statistics.h"
 
 namespace varve::table {
 namespace {
@@ -121,6 +122,11 @@ void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, 
   }
   builder.MergeSmallManifests();
   builder.Finish(OperationOf(write), write.summary);
+  int64_t added_rows = 0;
+  for (const DataFile& file : write.added) {
+    added_rows += file.content == FileContent::kData ? file.record_count : 0;
+  }
+  ExtendStatistics(draft, draft.metadata().snapshots.Find(snapshot_id), write.sketches, added_rows);
 }
 
 }  // namespace

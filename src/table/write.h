@@ -6,6 +6,7 @@
 
 #include "iceberg/data_file.h"
 #include "iceberg/predicate.h"
+#include "iceberg/theta_sketch.h"
 #include "table/manifests.h"
 #include "table/transaction.h"
 
@@ -38,6 +39,8 @@ struct Write {
   std::optional<int64_t> newest_copied_row_id;
   /// More entries for the snapshot's summary. With any, it is made even if no file changes.
   iceberg::Properties summary;
+  /// Of the rows in the added data files. Empty if those are only copies.
+  iceberg::ThetaSketches sketches;
 };
 
 /// Stages one snapshot on the branch of `version`, which the statement read and whose schema it wrote, and returns it.

@@ -154,9 +154,8 @@ Json StandardRequestOf(const TableMetadata* base, const TableChange& change, con
 
 bool IsCoveredByRequirements(const TableChange& change) {
   return !AddedSnapshots(change).empty() &&
-         std::ranges::all_of(
-             change.updates,
-             IsOneOf<AddSnapshot, SetSnapshotRef, AddSchema, SetCurrentSchema, AddPartitionSpec, SetDefaultSpec>);
+         std::ranges::all_of(change.updates, IsOneOf<AddSnapshot, SetSnapshotRef, AddSchema, SetCurrentSchema,
+                                                     AddPartitionSpec, SetDefaultSpec, SetStatistics>);
 }
 
 Fate FateByMark(const TableChange& change, const TableMetadata& expected, const TableMetadata* current) {

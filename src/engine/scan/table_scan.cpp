@@ -16,6 +16,7 @@
 #include "engine/scan/row_scanner.h"
 #include "engine/types.h"
 #include "table/difference.h"
+#include "table/statistics.h"
 
 namespace varve::engine {
 namespace {
@@ -99,7 +100,12 @@ class BoundScan final : public duckdb::TableFunctionData {
     }
     const auto [place, is_new] = statistics_.try_emplace(index);
     if (is_new) {
-      place->second.reset(ColumnStatistics(Plan()->tasks, *column.field, column.type).release());
+      auto statistics = ColumnStatistics(Plan()->tasks, *column.field, column.type);
+      const auto counts = table::LoadDistinctCounts(*version_);
+      if (const auto count = counts->find(column.field->id); statistics && count != counts->end()) {
+        statistics->SetDistinctCount(count->second);
+      }
+      place->second.reset(statistics.release());
     }
     return place->second ? place->second->ToUnique() : nullptr;
   }

@@ -52,6 +52,11 @@ class DataWriter {
 
   const duckdb::vector<duckdb::LogicalType>& types() const { return destination_.types; }
 
+  /// Call it before any row is appended. The sketches are whole after Finish.
+  iceberg::ThetaSketches StartSketches(const iceberg::Schema& columns) {
+    return destination_.format.StartSketches(columns);
+  }
+
   Local& NewLocal();
   void Append(Local& local, duckdb::DataChunk& rows);
 
@@ -70,7 +75,7 @@ class DataWriter {
   std::optional<SortedRows> NextSorted();
 
   Connection::State& connection_;
-  const Destination destination_;
+  Destination destination_;
   const int spec_id_;
   /// Nothing for a void field.
   std::vector<std::optional<TransformedField>> partition_fields_;

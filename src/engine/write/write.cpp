@@ -37,6 +37,7 @@ std::string_view NameOf(analyzer::RowCommand command) {
 int64_t InsertRows(Connection::State& connection, table::Transaction& transaction, const analyzer::Change& change,
                    table::Write& write) {
   DataWriter writer(connection, transaction, *change.target, change.lineage_column.has_value());
+  write.sketches = writer.StartSketches(change.target->schema);
   const int64_t row_count = Sink(connection, change, &writer).Run().row_count;
   write.added = writer.Finish();
   return row_count;
@@ -65,6 +66,9 @@ int64_t ChangeRows(Connection::State& connection, table::Transaction& transactio
   std::optional<DataWriter> writer;
   if (change.value_count > 0 || copies) {
     writer.emplace(connection, transaction, version, keeps_lineage);
+  }
+  if (change.value_count > 0) {
+    write.sketches = writer->StartSketches(version.schema);
   }
   Sink::Outcome outcome = RunOnFiles(connection, change, plan, writer ? &*writer : nullptr);
   if (keeps_lineage) {

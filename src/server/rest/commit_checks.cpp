@@ -141,6 +141,12 @@ void AuthorizeChange(const access::Guard& guard, const access::Object& table, co
                        guard.RequireMove(table, set.name);
                      }
                    },
+                   [&](const iceberg::SetStatistics& set) {
+                     // Those of a new snapshot are part of the write.
+                     if (before.snapshots.Find(set.file.snapshot_id) || !after.snapshots.Find(set.file.snapshot_id)) {
+                       guard.RequireControl(table);
+                     }
+                   },
                    [&](const iceberg::SetProperties& set) {
                      guard.RequireControl(table);
                      guard.RequireProperties(set.updates);

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/murmur3.h"
 #include "engine/functions/scalar/big_endian.h"
 #include "engine/functions/scalar_families.h"
 
@@ -60,31 +61,9 @@ std::array<uint64_t, kCount> TakeWords(std::string_view& bytes) {
   return words;
 }
 
-/// The variant of 128 bits for x64, with seed 0.
-std::string Murmur3(std::string_view bytes) {
-  constexpr uint64_t kFirst = 0x87C37B91114253D5;
-  constexpr uint64_t kSecond = 0x4CF5AD432745937F;
-  const uint64_t length = bytes.size();
-  uint64_t low = 0;
-  uint64_t high = 0;
-  while (!bytes.empty()) {
-    const bool whole = bytes.size() >= 16;
-    const auto words = TakeWords<2>(bytes);
-    low ^= std::rotl(words[0] * kFirst, 31) * kSecond;
-    low = whole ? ((std::rotl(low, 27) + high) * 5) + 0x52DCE729 : low;
-    high ^= std::rotl(words[1] * kSecond, 33) * kFirst;
-    high = whole ? ((std::rotl(high, 31) + low) * 5) + 0x38495AB5 : high;
-  }
-  const auto avalanche = [](uint64_t word) {
-    word = (word ^ (word >> 33)) * 0xFF51AFD7ED558CCD;
-    word = (word ^ (word >> 33)) * 0xC4CEB9FE1A85EC53;
-    return word ^ (word >> 33);
-  };
-  high ^= length;
-  low = (low ^ length) + high;
-  high = avalanche(high + low);
-  low = avalanche(low) + high;
-  return BigEndian(std::byteswap(low)) + BigEndian(std::byteswap(high + low));
+std::string Murmur3Bytes(std::string_view bytes) {
+  const auto [low, high] = Murmur3::Of(bytes, 0);
+  return BigEndian(std::byteswap(low)) + BigEndian(std::byteswap(high));
 }
 
 constexpr uint64_t kSpookySeed = 0xDEADBEEFDEADBEEF;
@@ -177,7 +156,7 @@ void AddHashFunctions(FunctionList& list) {
            [](std::string_view bytes) -> int64_t { return libdeflate_crc32(0, bytes.data(), bytes.size()); });
   AddHash(list, "xxhash64", "The xxHash of 64 bits",
           [](std::string_view bytes) { return BigEndian(XXH64(bytes.data(), bytes.size(), 0)); });
-  AddHash(list, "murmur3", "The MurmurHash3 of 128 bits", Murmur3);
+  AddHash(list, "murmur3", "The MurmurHash3 of 128 bits", Murmur3Bytes);
   AddHash(list, "spooky_hash_v2_32", "The SpookyHash V2 of 32 bits",
           [](std::string_view bytes) { return BigEndian(static_cast<uint32_t>(Spooky(bytes))); });
   AddHash(list, "spooky_hash_v2_64", "The SpookyHash V2 of 64 bits",

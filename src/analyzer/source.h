@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,13 @@ class RowSource {
   virtual size_t size() const = 0;
   /// Called only for the columns that a query reads.
   virtual Value Get(size_t row, size_t column) const = 0;
+
+  /// For a source whose rows are costly: one that lacks some of the rows whose value in `column` fails the test, or
+  /// null. The test is valid only during the call.
+  virtual std::shared_ptr<const RowSource> Narrow(size_t /*column*/,
+                                                  const std::function<bool(const Value&)>& /*may_pass*/) const {
+    return nullptr;
+  }
 };
 
 enum class FileFormat : uint8_t { kParquet, kCsv, kJson };

@@ -238,7 +238,7 @@ std::string ToJson(const Schema& schema) {
   return fmt::format(
       R"({{"type":"struct","schema-id":{}{},"fields":{}{}}})", schema.id(),
       identifiers.empty() ? "" : fmt::format(R"(,"identifier-field-ids":[{}])", fmt::join(identifiers, ",")),
-      JsonArray(schema.fields(), FieldToJson), schema.other_json());
+      schema.SpellFields([](const std::vector<Field>& fields) { return JsonArray(fields, FieldToJson); }), schema.other_json());
 }
 
 std::string PartitionFieldsToJson(const PartitionSpec& spec) {

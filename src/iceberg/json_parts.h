@@ -57,10 +57,9 @@ auto ItemsFromJson(const avro::Json& json, Read read) {
   return items;
 }
 
-/// Appends to `text` a JSON array of what `spell` gives for each item.
+/// Appends to `text` what `spell` gives for each item, with commas between.
 template <typename Items, typename Spell>
-void AppendJsonArray(std::string& text, const Items& items, Spell spell) {
-  text += '[';
+void AppendJsonItems(std::string& text, const Items& items, Spell spell) {
   for (const auto& item : items) {
     text += std::invoke(spell, item);
     text += ',';
@@ -68,13 +67,13 @@ void AppendJsonArray(std::string& text, const Items& items, Spell spell) {
   if (!items.empty()) {
     text.pop_back();
   }
-  text += ']';
 }
 
 template <typename Items, typename Spell>
 std::string JsonArray(const Items& items, Spell spell) {
-  std::string text;
-  AppendJsonArray(text, items, spell);
+  std::string text = "[";
+  AppendJsonItems(text, items, spell);
+  text += ']';
   return text;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <map>
 #include <mutex>
 #include <unordered_map>
@@ -28,6 +29,9 @@ using namespace entry_field;
 enum MetricsMap : uint8_t { kValues, kNulls, kNans, kLower, kUpper, kMetricsMapCount };
 constexpr std::array<int, kMetricsMapCount> kMetricsMapIds = {kValueCounts, kNullCounts, kNanCounts, kLowerBounds,
                                                               kUpperBounds};
+
+constexpr size_t kMostFieldsAtOnce = 128;
+constexpr size_t kMapNodeSize = 96;
 
 /// Where the parts of an entry lie among the records. No map can start at 0, which means that it is absent.
 struct Offsets {
@@ -265,6 +269,7 @@ class Manifest::Decoded {
     schema_json = std::move(container.metadata["avro.schema"]);
     schema_ = std::move(container.schema);
     file_schema = &FileSchemaOf(schema_);
+    std::ranges::transform(kMetricsMapIds, map_schemas_.begin(), [this](int id) { return file_schema->FindField(id); });
     records_ = std::move(container.records);
     records_.shrink_to_fit();
 
@@ -297,10 +302,21 @@ class Manifest::Decoded {
   std::span<const MetricsView> Metrics(int field_id) {
     const std::scoped_lock lock(mutex_);
     if (!metrics_.contains(field_id)) {
-      NamingFile("manifest", location, [&] { metrics_.emplace(field_id, DecodeMetrics(field_id)); });
-      memory_usage += entries.size() * sizeof(MetricsView);
+      // To find one field's metrics is to pass over the others', so once many are wanted, neighbors come along.
+      const auto count = static_cast<int>(std::bit_floor(std::clamp<size_t>(metrics_.size() / 4, 1, kMostFieldsAtOnce)));
+      NamingFile("manifest", location, [&] { DecodeMetrics(field_id & -count, count); });
     }
     return metrics_[field_id];
+  }
+
+  /// Fills in an entry's metrics for the fields with ids from `first_id` on.
+  void ReadMetrics(size_t index, int first_id, std::span<MetricsView> fields) const {
+    const Offsets& offsets = offsets_[index];
+    FindMetrics<int64_t>(offsets, kValues, first_id, fields, &MetricsView::value_count);
+    FindMetrics<int64_t>(offsets, kNulls, first_id, fields, &MetricsView::null_count);
+    FindMetrics<int64_t>(offsets, kNans, first_id, fields, &MetricsView::nan_count);
+    FindMetrics<std::string_view>(offsets, kLower, first_id, fields, &MetricsView::lower_bound);
+    FindMetrics<std::string_view>(offsets, kUpper, first_id, fields, &MetricsView::upper_bound);
   }
 
   std::string location;
@@ -438,46 +454,55 @@ class Manifest::Decoded {
     }
   }
 
-  std::vector<MetricsView> DecodeMetrics(int field_id) const {
-    std::array<const avro::Schema*, kMetricsMapCount> types{};
-    for (size_t map = 0; map < types.size(); ++map) {
-      types[map] = file_schema->FindField(kMetricsMapIds[map]);
+  void DecodeMetrics(int first_id, int count) {
+    std::vector<std::vector<MetricsView>> columns(count, std::vector<MetricsView>(entries.size()));
+    std::vector<MetricsView> fields;
+    for (size_t i = 0; i < entries.size(); ++i) {
+      fields.assign(count, {});
+      ReadMetrics(i, first_id, fields);
+      for (int field = 0; field < count; ++field) {
+        columns[field][i] = fields[field];
+      }
     }
-    std::vector<MetricsView> column;
-    column.reserve(offsets_.size());
-    for (const Offsets& offsets : offsets_) {
-      const auto count = [&](MetricsMap map) {
-        return std::max<int64_t>(FindMetric<int64_t>(types[map], offsets.maps[map], field_id).value_or(-1), -1);
-      };
-      const auto bound = [&](MetricsMap map) {
-        return FindMetric<std::string_view>(types[map], offsets.maps[map], field_id);
-      };
-      column.push_back({count(kValues), count(kNulls), count(kNans), bound(kLower), bound(kUpper)});
+    for (int field = 0; field < count; ++field) {
+      if (metrics_.try_emplace(first_id + field, std::move(columns[field])).second) {
+        memory_usage += (entries.size() * sizeof(MetricsView)) + kMapNodeSize;
+      }
     }
-    return column;
   }
 
-  template <typename T>
-  std::optional<T> FindMetric(const avro::Schema* map, uint32_t offset, int field_id) const {
-    if (offset == 0) {
-      return std::nullopt;
+  template <typename T, typename Member>
+  void FindMetrics(const Offsets& offsets, MetricsMap map, int first_id, std::span<MetricsView> fields,
+                   Member member) const {
+    if (offsets.maps[map] == 0) {
+      return;
     }
-    const avro::Schema& value_type = map->children[0].children[1];
-    Decoder input(std::string_view(records_).substr(offset));
+    const avro::Schema& value_type = map_schemas_[map]->children[0].children[1];
+    Decoder input(std::string_view(records_).substr(offsets.maps[map]));
+    size_t missing = fields.size();
     for (uint64_t count = input.ReadBlock().count; count > 0; count = input.ReadBlock().count) {
       for (; count > 0; --count) {
-        const int64_t key = input.ReadLong();
-        if (input.ReadPresence(value_type)) {
-          if (const T value = ReadMetric<T>(input); key == field_id) {
-            return value;
-          }
+        const uint64_t place = static_cast<uint64_t>(input.ReadLong()) - first_id;
+        if (!input.ReadPresence(value_type)) {
+          continue;
+        }
+        T value = ReadMetric<T>(input);
+        if (place >= fields.size()) {
+          continue;
+        }
+        if constexpr (std::is_same_v<T, int64_t>) {
+          value = std::max<int64_t>(value, -1);
+        }
+        fields[place].*member = value;
+        if (--missing == 0) {
+          return;
         }
       }
     }
-    return std::nullopt;
   }
 
   avro::Schema schema_;
+  std::array<const avro::Schema*, kMetricsMapCount> map_schemas_{};
   std::string records_;
   std::vector<Offsets> offsets_;
   std::mutex mutex_;
@@ -507,6 +532,13 @@ std::span<const ManifestEntry> Manifest::entries() const { return decoded_->entr
 std::span<const Partition> Manifest::partitions() const { return decoded_->partitions; }
 std::span<const MetricsView> Manifest::Metrics(int field_id) const { return decoded_->Metrics(field_id); }
 size_t Manifest::MemoryUsage() const { return decoded_->memory_usage; }
+
+MetricsView Manifest::MetricsOf(size_t index, int field_id) const {
+  MetricsView metrics;
+  const auto read = [&] { decoded_->ReadMetrics(index, field_id, {&metrics, 1}); };
+  NamingFile("manifest", decoded_->location, std::cref(read));
+  return metrics;
+}
 
 DataFile Manifest::File(size_t index) const {
   const ManifestEntry& entry = decoded_->entries[index];

@@ -78,6 +78,9 @@ class Manifest {
   /// Every entry's metrics for one field. The first call for a field decodes them; they last as long as the manifest.
   std::span<const MetricsView> Metrics(int field_id) const;
 
+  /// One entry's, decoded afresh.
+  MetricsView MetricsOf(size_t index, int field_id) const;
+
   /// All that the entry at `index` says of its file.
   DataFile File(size_t index) const;
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <optional>
+#include <mutex>
 #include <unordered_map>
 #include <utility>
 
@@ -167,6 +168,8 @@ struct Schema::State {
   std::string other_json;
   std::unordered_map<int, Place> by_id;
   int highest_field_id = 0;
+  mutable std::once_flag spelled;
+  mutable std::string text;
 };
 
 Schema::Schema(std::vector<Field> fields, int id, std::vector<int> identifier_field_ids, std::string other_json)
@@ -227,6 +230,11 @@ Schema Schema::WithId(int id) const {
   Schema copy = *this;
   copy.id_ = id;
   return copy;
+}
+
+const std::string& Schema::SpellFields(std::string (*spell)(const std::vector<Field>&)) const {
+  std::call_once(state_->spelled, [&] { state_->text = spell(fields()); });
+  return state_->text;
 }
 
 bool Schema::SameAs(const Schema& other) const {

@@ -137,6 +137,9 @@ class Schema {
   /// Whether all but the schemas' own ids are equal.
   bool SameAs(const Schema& other) const;
 
+  /// What `spell` gave for the fields the first time that any copy was asked, so it must be the same every time.
+  const std::string& SpellFields(std::string (*spell)(const std::vector<Field>&)) const;
+
  private:
   struct State;
 

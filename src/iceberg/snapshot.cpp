@@ -8,6 +8,8 @@
 namespace varve::iceberg {
 namespace {
 
+constexpr size_t kMaxRecent = 256;
+
 [[noreturn]] void FailAsRepeated(int64_t id) {
   Fail(ErrorKind::kIcebergInvalidMetadata, "Snapshot id {} occurs twice", id);
 }
@@ -36,28 +38,60 @@ SnapshotPtr MakeSnapshot(Snapshot snapshot, const Properties& summary) {
 }
 
 SnapshotList::SnapshotList(std::vector<SnapshotPtr> snapshots) : snapshots_(std::move(snapshots)) {
-  by_id_.reserve(snapshots_.size());
+  std::vector<Place> places;
+  places.reserve(snapshots_.size());
   for (const SnapshotPtr& snapshot : snapshots_) {
-    by_id_.push_back({snapshot->id, by_id_.size()});
+    places.push_back({snapshot->id, places.size()});
   }
-  std::ranges::sort(by_id_, {}, &Place::id);
-  if (const auto repeated = std::ranges::adjacent_find(by_id_, {}, &Place::id); repeated != by_id_.end()) {
+  std::ranges::sort(places, {}, &Place::id);
+  if (const auto repeated = std::ranges::adjacent_find(places, {}, &Place::id); repeated != places.end()) {
     FailAsRepeated(repeated->id);
   }
+  settled_ = std::make_shared<const std::vector<Place>>(std::move(places));
 }
 
 void SnapshotList::Add(SnapshotPtr snapshot) {
-  const auto place = std::ranges::lower_bound(by_id_, snapshot->id, {}, &Place::id);
-  if (place != by_id_.end() && place->id == snapshot->id) {
+  if (IndexOf(snapshot->id)) {
     FailAsRepeated(snapshot->id);
   }
-  by_id_.insert(place, {snapshot->id, snapshots_.size()});
+  recent_.insert(std::ranges::lower_bound(recent_, snapshot->id, {}, &Place::id), {snapshot->id, snapshots_.size()});
   snapshots_.push_back(std::move(snapshot));
+  if (recent_.size() == kMaxRecent) {
+    std::vector<Place> places(snapshots_.size());
+    std::ranges::merge(*settled_, recent_, places.begin(), {}, &Place::id, &Place::id);
+    settled_ = std::make_shared<const std::vector<Place>>(std::move(places));
+    recent_.clear();
+  }
 }
 
 SnapshotPtr SnapshotList::Find(int64_t id) const {
-  const auto place = std::ranges::lower_bound(by_id_, id, {}, &Place::id);
-  return place != by_id_.end() && place->id == id ? snapshots_[place->index] : nullptr;
+  const std::optional<size_t> index = IndexOf(id);
+  return index ? snapshots_[*index] : nullptr;
+}
+
+std::optional<size_t> SnapshotList::IndexOf(int64_t id) const {
+  for (const std::vector<Place>* places : {settled_.get(), &recent_}) {
+    if (const auto place = std::ranges::lower_bound(*places, id, {}, &Place::id);
+        place != places->end() && place->id == id) {
+      return place->index;
+    }
+  }
+  return std::nullopt;
+}
+
+void SnapshotList::Spell(const TextSink& write) const {
+  snapshots_.Spell(
+      [](std::span<const SnapshotPtr> snapshots) {
+        size_t size = 0;
+        for (const SnapshotPtr& snapshot : snapshots) {
+          size += snapshot->json.size() + 1;
+        }
+        std::string text;
+        text.reserve(size);
+        AppendJsonItems(text, snapshots, &Snapshot::json);
+        return text;
+      },
+      write);
 }
 
 }  // namespace varve::iceberg

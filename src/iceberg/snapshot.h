@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "iceberg/shared_list.h"
+
 namespace varve::iceberg {
 
 using Properties = std::map<std::string, std::string, std::less<>>;
@@ -54,6 +56,7 @@ class SnapshotList {
 
   /// Null if there is none.
   SnapshotPtr Find(int64_t id) const;
+  std::optional<size_t> IndexOf(int64_t id) const;
 
   auto begin() const { return snapshots_.begin(); }
   auto end() const { return snapshots_.end(); }
@@ -61,14 +64,19 @@ class SnapshotList {
   bool empty() const { return snapshots_.empty(); }
   const SnapshotPtr& operator[](size_t index) const { return snapshots_[index]; }
 
+  /// Writes the JSON of each, with commas between.
+  void Spell(const TextSink& write) const;
+
  private:
   struct Place {
     int64_t id;
     size_t index;
   };
 
-  std::vector<SnapshotPtr> snapshots_;
-  std::vector<Place> by_id_;
+  SharedList<SnapshotPtr> snapshots_;
+  /// Both are sorted by id. The few that were added last are kept apart, so that copies can share the others.
+  std::shared_ptr<const std::vector<Place>> settled_ = std::make_shared<const std::vector<Place>>();
+  std::vector<Place> recent_;
 };
 
 enum class RefKind : uint8_t { kBranch, kTag };

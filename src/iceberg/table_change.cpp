@@ -259,8 +259,8 @@ class Updater {
     std::erase_if(table_.refs, [&](const auto& ref) { return is_removed(ref.second); });
     std::erase_if(table_.statistics, is_removed);
     std::erase_if(table_.partition_statistics, is_removed);
-    std::vector<SnapshotLogEntry>& log = table_.snapshot_log;
-    log.erase(log.begin(), std::find_if(log.rbegin(), log.rend(), is_removed).base());
+    SharedList<SnapshotLogEntry>& log = table_.snapshot_log;
+    log = SharedList(std::vector(std::find_if(log.rbegin(), log.rend(), is_removed).base(), log.end()));
   }
 
   void operator()(const RemoveSnapshotRef& update) { table_.refs.erase(update.name); }

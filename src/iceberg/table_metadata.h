@@ -72,7 +72,7 @@ struct TableMetadata {
   /// Includes main whenever the table has a current snapshot.
   std::map<std::string, SnapshotRef, std::less<>> refs;
   /// Both logs are oldest first.
-  std::vector<SnapshotLogEntry> snapshot_log;
+  SharedList<SnapshotLogEntry> snapshot_log;
   std::vector<MetadataLogEntry> metadata_log;
   std::vector<StatisticsFile> statistics;
   std::vector<StatisticsFile> partition_statistics;
@@ -124,8 +124,9 @@ TableMetadata ParseTableMetadata(std::string bytes, std::string metadata_locatio
 
 TableMetadataPtr ReadTableMetadata(storage::FileSystem& files, const std::string& metadata_location);
 
-/// The text of a metadata file.
+/// The text of a metadata file. WriteJson gives it in a few large pieces, most of which it need not even copy.
 std::string ToJson(const TableMetadata& table);
+void WriteJson(const TableMetadata& table, const TextSink& write);
 
 /// A spec for `schema` with these fields, of which only the sources and transforms need be set. It gives each a name
 /// if it has none, and the id of the same field in an earlier spec of `table`, or else a new id. `table` is null for a

@@ -101,10 +101,10 @@ void ReadTable(const Json& root, TableMetadata& table) {
   table.properties = PropertiesFromJson(root["properties"]);
   ReadLayout(root, table);
   ReadSnapshots(root, table);
-  table.snapshot_log = ItemsFromJson(root["snapshot-log"], [](const Json& entry) {
+  table.snapshot_log = SharedList(ItemsFromJson(root["snapshot-log"], [](const Json& entry) {
     return SnapshotLogEntry{entry.At("timestamp-ms").Long(), entry.At("snapshot-id").Long(),
                             OthersThan(entry, {"timestamp-ms", "snapshot-id"})};
-  });
+  }));
   table.metadata_log = ItemsFromJson(root["metadata-log"], [](const Json& entry) {
     return MetadataLogEntry{entry.At("timestamp-ms").Long(), entry.At("metadata-file").String(),
                             OthersThan(entry, {"timestamp-ms", "metadata-file"})};
@@ -114,11 +114,11 @@ void ReadTable(const Json& root, TableMetadata& table) {
   table.other_json = root.OtherMembers(kKnownMembers);
 }
 
-/// All members but the snapshots and their log, which may be many.
+/// The start of a metadata file: all members but the snapshots and their log, which may be many.
 std::string ShortMembers(const TableMetadata& table) {
-  std::string text = fmt::format(R"("format-version":{})", table.format_version);
+  std::string text = fmt::format(R"({{"format-version":{})", table.format_version);
   const auto add = [&text](std::string_view name, const auto& json) {
-    fmt::format_to(std::back_inserter(text), R"(,"{}":{})", name, json);
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE(R"(,"{}":{})"), name, json);
   };
   const auto spell = [](const auto& part) { return ToJson(part); };
   if (!table.uuid.empty()) {
@@ -159,7 +159,20 @@ std::string ShortMembers(const TableMetadata& table) {
         return fmt::format(R"({{"timestamp-ms":{},"metadata-file":{}{}}})", entry.timestamp_ms,
                            JsonString(entry.location), entry.other_json);
       }));
-  return text + table.other_json;
+  text += table.other_json;
+  return text;
+}
+
+std::string SpellLog(std::span<const SnapshotLogEntry> entries) {
+  std::string text;
+  fmt::memory_buffer buffer;
+  AppendJsonItems(text, entries, [&buffer](const SnapshotLogEntry& entry) {
+    buffer.clear();
+    fmt::format_to(fmt::appender(buffer), FMT_COMPILE(R"({{"timestamp-ms":{},"snapshot-id":{}{}}})"),
+                   entry.timestamp_ms, entry.snapshot_id, entry.other_json);
+    return std::string_view(buffer.data(), buffer.size());
+  });
+  return text;
 }
 
 }  // namespace
@@ -176,25 +189,31 @@ TableMetadataPtr ReadTableMetadata(storage::FileSystem& files, const std::string
 }
 
 std::string ToJson(const TableMetadata& table) {
-  constexpr size_t kLogEntrySize = 80;
-  std::string text = "{" + ShortMembers(table);
-  size_t size = text.size() + ((table.snapshot_log.size() + 1) * kLogEntrySize);
-  for (const SnapshotPtr& snapshot : table.snapshots) {
-    size += snapshot->json.size() + 1;
-  }
-  text.reserve(size);
-  text += R"(,"snapshots":)";
-  AppendJsonArray(text, table.snapshots, &Snapshot::json);
-  text += R"(,"snapshot-log":)";
-  fmt::memory_buffer log_entry;
-  AppendJsonArray(text, table.snapshot_log, [&log_entry](const SnapshotLogEntry& entry) {
-    log_entry.clear();
-    fmt::format_to(fmt::appender(log_entry), FMT_COMPILE(R"({{"timestamp-ms":{},"snapshot-id":{}{}}})"),
-                   entry.timestamp_ms, entry.snapshot_id, entry.other_json);
-    return std::string_view(log_entry.data(), log_entry.size());
-  });
-  text += '}';
+  std::string text;
+  WriteJson(table, [&text](std::string_view piece) { text += piece; });
   return text;
+}
+
+void WriteJson(const TableMetadata& table, const TextSink& write) {
+  constexpr size_t kLeastPiece = 128 << 10;
+  std::string pending = ShortMembers(table);
+  const TextSink gather = [&](std::string_view piece) {
+    if (piece.size() < kLeastPiece && pending.size() < kLeastPiece) {
+      pending += piece;
+      return;
+    }
+    if (!pending.empty()) {
+      write(pending);
+      pending.clear();
+    }
+    write(piece);
+  };
+  pending += R"(,"snapshots":[)";
+  table.snapshots.Spell(gather);
+  pending += R"(],"snapshot-log":[)";
+  table.snapshot_log.Spell(SpellLog, gather);
+  pending += "]}";
+  write(pending);
 }
 
 }  // namespace varve::iceberg

@@ -68,7 +68,7 @@ RowSourcePtr SnapshotsTable(const TableMetadata& table, TimeZone zone) {
   return std::make_shared<const Snapshots>(table, zone);
 }
 
-RowSourcePtr LogTable(const TableMetadata& table, const std::vector<SnapshotLogEntry>& entries, TimeZone zone) {
+RowSourcePtr LogTable(const TableMetadata& table, const iceberg::SharedList<SnapshotLogEntry>& entries, TimeZone zone) {
   std::unordered_set<int64_t> ancestors;
   for (const SnapshotPtr& ancestor : table::Ancestors(table, table.current_snapshot())) {
     ancestors.insert(ancestor->id);
@@ -94,7 +94,7 @@ RowSourcePtr HistoryTable(const TableMetadata& table, TimeZone zone) {
   for (const auto& [time, id, other_json] : table.snapshot_log) {
     first_current.emplace(id, time);
   }
-  std::vector<SnapshotLogEntry> entries;
+  iceberg::SharedList<SnapshotLogEntry> entries;
   for (const SnapshotPtr& snapshot : SnapshotsByTime(table)) {
     entries.push_back({first_current.emplace(snapshot->id, snapshot->timestamp_ms).first->second, snapshot->id});
   }

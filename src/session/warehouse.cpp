@@ -202,16 +202,18 @@ void Warehouse::State::DropSchema(const session::SchemaName& schema) {
   ChangeSchema(schema, [&] { schema.catalog->DropNamespace(schema.name); });
 }
 
-table::DeletedFiles Warehouse::State::Purge(const std::shared_ptr<catalog::Catalog>& catalog,
-                                            const catalog::DroppedTable& dropped, bool dry_run) {
-  const table::DeletedFiles deleted =
-      table::PurgeDroppedTable(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
-  // Only a folder that the catalog picked is certain to be the table's alone.
-  if (!dry_run && dropped.metadata_location.starts_with(files_->Normalize(folder_.string()))) {
-    const auto folder =
-        std::filesystem::path(storage::LocalPath(dropped.metadata_location)).parent_path().parent_path();
-    if (folder.parent_path().parent_path() == folder_ / storage::EscapeSegment(catalog->name())) {
-      RemoveEmptyFolders(folder);
+std::vector<table::DeletedFiles> Warehouse::State::Purge(const std::shared_ptr<catalog::Catalog>& catalog,
+                                                         const std::vector<catalog::DroppedTable>& dropped,
+                                                         bool dry_run) {
+  std::vector<table::DeletedFiles> deleted =
+      table::PurgeDroppedTables(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
+  for (const catalog::DroppedTable& each : dropped) {
+    // Only a folder that the catalog picked is certain to be the table's alone.
+    if (!dry_run && each.metadata_location.starts_with(files_->Normalize(folder_.string()))) {
+      const auto folder = std::filesystem::path(storage::LocalPath(each.metadata_location)).parent_path().parent_path();
+      if (folder.parent_path().parent_path() == folder_ / storage::EscapeSegment(catalog->name())) {
+        RemoveEmptyFolders(folder);
+      }
     }
   }
   return deleted;

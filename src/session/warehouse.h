@@ -48,8 +48,8 @@ struct Warehouse::State {
   void CreateSchema(const session::SchemaName& schema, const iceberg::Properties& properties);
   void DropSchema(const session::SchemaName& schema);
 
-  table::DeletedFiles Purge(const std::shared_ptr<catalog::Catalog>& catalog, const catalog::DroppedTable& dropped,
-                            bool dry_run);
+  std::vector<table::DeletedFiles> Purge(const std::shared_ptr<catalog::Catalog>& catalog,
+                                         const std::vector<catalog::DroppedTable>& dropped, bool dry_run);
 
  private:
   struct OpenedCatalog {

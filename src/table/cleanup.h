@@ -69,10 +69,13 @@ struct Orphans {
 /// its metadata files there.
 Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run);
 
-/// Forgets a dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
+/// Forgets each dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
 /// `gc.enabled` false or whose metadata is unreadable, and those that another table in the same folder reaches too.
-DeletedFiles PurgeDroppedTable(const std::shared_ptr<catalog::Catalog>& catalog, const Catalogs& other_catalogs,
-                               const std::shared_ptr<FileCache>& cache, const catalog::DroppedTable& dropped,
-                               bool dry_run);
+std::vector<DeletedFiles> PurgeDroppedTables(const std::shared_ptr<catalog::Catalog>& catalog,
+                                             const Catalogs& other_catalogs, const std::shared_ptr<FileCache>& cache,
+                                             const std::vector<catalog::DroppedTable>& dropped, bool dry_run);
+
+/// Frees the memory that the cache holds for the files in a dropped table's folder.
+void Uncache(FileCache& cache, const catalog::DroppedTable& dropped);
 
 }  // namespace varve::table

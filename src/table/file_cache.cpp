@@ -20,6 +20,20 @@ void FileCache::ShrinkTo(size_t bytes) {
   DropOldest(bytes, dropped);
 }
 
+void FileCache::Forget(std::string_view prefix) {
+  if (whole_) {
+    whole_->Forget(scope_ + std::string(prefix));
+    return;
+  }
+  Entries dropped;
+  const std::scoped_lock lock(mutex_);
+  for (auto next = entries_.begin(); next != entries_.end();) {
+    if (const auto entry = next++; entry->text.starts_with(prefix)) {
+      Drop(entry, dropped);
+    }
+  }
+}
+
 size_t FileCache::size() const {
   if (whole_) {
     return whole_->size();

@@ -58,6 +58,9 @@ class FileCache {
   /// Drops values until at most `bytes` are kept. The budget stays, so the cache can grow again.
   void ShrinkTo(size_t bytes);
 
+  /// Drops the values whose keys start with `prefix`.
+  void Forget(std::string_view prefix);
+
   size_t capacity() const { return capacity_; }
   size_t size() const;
 

@@ -25,18 +25,6 @@ std::array<std::string, 3> FoldersOf(const Table& table) {
           table.files->Normalize(metadata.MetadataFolder())};
 }
 
-bool SharesAFolder(const Table& one, const Table& other) {
-  bool shares = false;
-  TryToRead([&] {
-    for (const std::string& ours : FoldersOf(one)) {
-      for (const std::string& theirs : FoldersOf(other)) {
-        shares = shares || IsWithin(ours, theirs) || IsWithin(theirs, ours);
-      }
-    }
-  });
-  return shares;
-}
-
 /// The manifest lists, manifests and live files of all snapshots.
 FileSet FilesOfSnapshots(const Table& table, IfBroken if_broken) {
   PrefetchHistory(table);
@@ -180,15 +168,35 @@ bool IsWithin(std::string_view location, std::string_view folder) {
   return location.starts_with(folder) && (location.size() == folder.size() || location[folder.size()] == '/');
 }
 
+Footprint::Footprint(const Table& table)
+    : uuid_(table.metadata->uuid), has_added_files_(iceberg::HasAddedFiles(*table.metadata)) {
+  TryToRead([&] {
+    const auto folders = FoldersOf(table);
+    for (const std::string& folder : folders) {
+      if (folders_.empty() || !IsWithin(folder, folders_.front())) {
+        folders_.push_back(folder);
+      }
+    }
+  });
+}
+
+bool Footprint::MayReachFilesOf(const Footprint& other) const {
+  const auto is_shared = [&](const std::string& ours) {
+    return std::ranges::any_of(
+        other.folders_, [&](const std::string& theirs) { return IsWithin(ours, theirs) || IsWithin(theirs, ours); });
+  };
+  return has_added_files_ || uuid_ == other.uuid_ || std::ranges::any_of(folders_, is_shared);
+}
+
 void SpareSharedFiles(FileSet& doomed, const Table& table, std::span<const Table> others) {
   if (iceberg::HasAddedFiles(*table.metadata)) {
     std::erase_if(doomed, [folders = FoldersOf(table)](const auto& file) {
       return std::ranges::none_of(folders, [&](const std::string& folder) { return IsWithin(file.first, folder); });
     });
   }
+  const Footprint footprint(table);
   for (const Table& other : others) {
-    if (other.metadata->uuid == table.metadata->uuid || SharesAFolder(table, other) ||
-        iceberg::HasAddedFiles(*other.metadata)) {
+    if (Footprint(other).MayReachFilesOf(footprint)) {
       for (const auto& [location, kind] : FilesOf(other, IfBroken::kSkip)) {
         doomed.erase(location);
       }

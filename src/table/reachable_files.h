@@ -43,8 +43,22 @@ inline bool IsMetadataFile(std::string_view location) {
 /// Whether a normalized location is `folder` or lies under it.
 bool IsWithin(std::string_view location, std::string_view folder);
 
+/// What tells whether a table may reach the files of another.
+class Footprint {
+ public:
+  explicit Footprint(const Table& table);
+
+  /// Whether it is the other's twin, shares a folder with it, or has had files added.
+  bool MayReachFilesOf(const Footprint& other) const;
+
+ private:
+  std::string uuid_;
+  std::vector<std::string> folders_;
+  bool has_added_files_;
+};
+
 /// Takes out of `doomed` the files that were added to `table` from outside, and all that is reached by those of
-/// `others` that are a twin of `table`, share a folder with it, or have had files added.
+/// `others` that may reach its files.
 void SpareSharedFiles(FileSet& doomed, const Table& table, std::span<const Table> others);
 
 /// Counts the files and, unless it is a dry run, deletes them.

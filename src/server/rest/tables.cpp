@@ -249,8 +249,9 @@ HttpResponse ReportMetrics(const Call& call) { return EntryExists(call, EntryKin
 HttpResponse DropTable(const Call& call) {
   call.guard.RequireControl(Existing(call, call.name, EntryKind::kTable));
   const catalog::DroppedTable dropped = call.catalog->DropTable(call.name);
+  table::Uncache(*call.warehouse.engine().cache(), dropped);
   if (EqualsIgnoreCase(call.request.Parameter("purgeRequested").value_or(""), "true")) {
-    call.warehouse.Purge(call.catalog, dropped, false);
+    call.warehouse.Purge(call.catalog, {dropped}, false);
   }
   return NoContent();
 }

@@ -287,13 +287,15 @@ Rows RemoveOrphanFiles(Context& context, const Invocation& call) {
 Rows PurgeDroppedTables(Context& context, const Invocation& call) {
   const int64_t cutoff = context.start_millis() - Threshold(call).value_or(kDefaultRetention);
   Rows result{Columns("schema_name varchar, table_name varchar, deleted_files_count bigint")};
-  for (const catalog::DroppedTable& dropped : call.catalog->ListDroppedTables()) {
-    if (dropped.dropped_at_ms <= cutoff &&
-        context.guard().Has(access::Privilege::kOwnership, AccessObject(*call.catalog, dropped))) {
-      const table::DeletedFiles deleted =
-          context.session().warehouse.Purge(call.catalog, dropped, call.IsTrue("dry_run"));
-      result.rows.push_back({dropped.name.schema, dropped.name.name, deleted.total()});
-    }
+  std::vector<catalog::DroppedTable> due = call.catalog->ListDroppedTables();
+  std::erase_if(due, [&](const catalog::DroppedTable& dropped) {
+    return dropped.dropped_at_ms > cutoff ||
+           !context.guard().Has(access::Privilege::kOwnership, AccessObject(*call.catalog, dropped));
+  });
+  const auto deleted = context.session().warehouse.Purge(call.catalog, due, call.IsTrue("dry_run"));
+  result.rows.reserve(due.size());
+  for (size_t i = 0; i < due.size(); ++i) {
+    result.rows.push_back({due[i].name.schema, due[i].name.name, deleted[i].total()});
   }
   return result;
 }

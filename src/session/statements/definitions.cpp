@@ -208,7 +208,7 @@ void DropSchema(Context& context, const sql::Drop& statement) {
       if (entry.kind == EntryKind::kView) {
         catalog.DropView({schema.name, entry.name});
       } else {
-        catalog.DropTable({schema.name, entry.name});
+        table::Uncache(*context.session().warehouse.engine().cache(), catalog.DropTable({schema.name, entry.name}));
       }
     }
   }
@@ -238,8 +238,9 @@ void DropObject(Context& context, const sql::Drop& statement) {
     return;
   }
   const catalog::DroppedTable dropped = object.catalog->DropTable(object.name);
+  table::Uncache(*context.session().warehouse.engine().cache(), dropped);
   if (statement.purge) {
-    context.session().warehouse.Purge(object.catalog, dropped, false);
+    context.session().warehouse.Purge(object.catalog, {dropped}, false);
   }
 }
 

@@ -212,7 +212,7 @@ TEST_F(CleanupTest, FilesOfARegisteredCopyAreSpared) {
   Commit(DeleteAll(1));
   Commit(ExpireAll());
   EXPECT_THAT(RemoveOrphanFiles(Load(), {}, INT64_MAX, false).files, IsEmpty());
-  PurgeDroppedTable(catalog_, {}, cache_, catalog_->DropTable(name_), false);
+  PurgeDroppedTables(catalog_, {}, cache_, {catalog_->DropTable(name_)}, false);
   catalog_->Rename(catalog::EntryKind::kTable, {"s", "copy"}, name_);
   EXPECT_EQ(FilesOnDisk(), shared);
 }

@@ -27,12 +27,18 @@ void RequireInRange(const Moment& moment) {
   }
 }
 
-void AppendClock(std::string& out, int64_t second_of_day) {
-  AppendPadded(out, second_of_day / 3600, 2);
-  out += ':';
-  AppendPadded(out, second_of_day / 60 % 60, 2);
-  out += ':';
-  AppendPadded(out, second_of_day % 60, 2);
+/// The two digits of a number below 100.
+void PutPair(char* at, unsigned number) {
+  at[0] = static_cast<char>('0' + (number / 10));
+  at[1] = static_cast<char>('0' + (number % 10));
+}
+
+void AppendClock(std::string& out, unsigned second_of_day) {
+  char text[] = "hh:mm:ss";
+  PutPair(&text[0], second_of_day / 3600);
+  PutPair(&text[3], second_of_day / 60 % 60);
+  PutPair(&text[6], second_of_day % 60);
+  out.append(text, sizeof text - 1);
 }
 
 std::optional<int64_t> TakeDate(TextCursor& cursor, size_t fewest_year_digits) {
@@ -135,6 +141,11 @@ Int128 Moment::ToWide() const {
 }
 
 Moment Moment::Rounded(int precision) const {
+  // Most moments need no rounding, and a division by a variable is slow.
+  if (picos == 0 || (precision >= 6 && picos % kPicosPerMicro == 0) ||
+      (precision >= 3 && picos % kPicosPerMilli == 0)) {
+    return {seconds + (picos / kPicosPerSecond), picos % kPicosPerSecond, zone};
+  }
   const int64_t unit = PicosPerDigit(precision);
   const int64_t rounded = (picos + (unit / 2)) / unit * unit;
   return {seconds + (rounded / kPicosPerSecond), rounded % kPicosPerSecond, zone};
@@ -142,14 +153,19 @@ Moment Moment::Rounded(int precision) const {
 
 void AppendDate(std::string& out, int64_t days) {
   const CivilDate date = CivilFromDays(days);
+  const int64_t year = std::abs(date.year);
   if (date.year < 0 || date.year > 9999) {
     out += date.year < 0 ? '-' : '+';
   }
-  AppendPadded(out, std::abs(date.year), 4);
-  out += '-';
-  AppendPadded(out, date.month, 2);
-  out += '-';
-  AppendPadded(out, date.day, 2);
+  if (year > 9999) {
+    AppendInteger(out, year / 10'000);
+  }
+  char text[] = "yyyy-mm-dd";
+  PutPair(&text[0], year / 100 % 100);
+  PutPair(&text[2], year % 100);
+  PutPair(&text[5], date.month);
+  PutPair(&text[8], date.day);
+  out.append(text, sizeof text - 1);
 }
 
 void AppendTime(std::string& out, Moment moment, int precision) {

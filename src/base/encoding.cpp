@@ -38,17 +38,20 @@ Encoding::Encoding(std::string_view name, std::string_view digits, size_t block)
 }
 
 void Encoding::Encode(std::string_view bytes, std::string& text) const {
-  text.clear();
+  const int bits = bits_;
+  const std::string_view digits = digits_;
+  text.resize(((bytes.size() * 8) + bits - 1) / bits);
+  char* next = text.data();
   uint32_t pending = 0;
   int count = 0;
   for (const unsigned char byte : bytes) {
     pending = (pending << 8) | byte;
-    for (count += 8; count >= bits_; count -= bits_) {
-      text += digits_[(pending >> (count - bits_)) & (digits_.size() - 1)];
+    for (count += 8; count >= bits; count -= bits) {
+      *next++ = digits[(pending >> (count - bits)) & (digits.size() - 1)];
     }
   }
   if (count > 0) {
-    text += digits_[(pending << (bits_ - count)) & (digits_.size() - 1)];
+    *next = digits[(pending << (bits - count)) & (digits.size() - 1)];
   }
   text.append(PaddingAfter(text.size()), '=');
 }

@@ -1,6 +1,5 @@
 #include "base/ids.h"
 
-#include <fmt/format.h>
 #include <sys/random.h>
 
 #include <charconv>
@@ -40,8 +39,14 @@ std::string RandomUuid() {
 std::string FormatUuid(std::string_view bytes) {
   Check(bytes.size() == kUuidBytes, "a UUID has 16 bytes");
   std::string text;
+  text.reserve(kUuidCharacters);
   for (size_t i = 0; i < kUuidBytes; ++i) {
-    fmt::format_to(std::back_inserter(text), "{}{:02x}", FollowsHyphen(i) ? "-" : "", static_cast<uint8_t>(bytes[i]));
+    constexpr std::string_view kDigits = "0123456789abcdef";
+    if (FollowsHyphen(i)) {
+      text += '-';
+    }
+    text += kDigits[static_cast<uint8_t>(bytes[i]) / 16];
+    text += kDigits[static_cast<uint8_t>(bytes[i]) % 16];
   }
   return text;
 }

@@ -170,7 +170,9 @@ void AppendInteger(std::string& out, int64_t value) {
 
 void AppendPadded(std::string& out, uint64_t value, int width) {
   const fmt::format_int digits(value);
-  out.append(std::max(0, width - static_cast<int>(digits.size())), '0');
+  for (int missing = width - static_cast<int>(digits.size()); missing > 0; --missing) {
+    out += '0';
+  }
   out.append(digits.data(), digits.size());
 }
 

@@ -22,66 +22,187 @@ using duckdb::StructVector;
 
 constexpr size_t kUuidSize = 16;
 
+/// Every `stride`th of some values, which stand for the rows of a vector from `first` on.
+template <typename T>
+struct Run {
+  T* values;
+  size_t count;
+  size_t stride;
+  size_t first;
+};
+
 template <typename T>
 const T& At(Cell cell) {
   return reinterpret_cast<const T*>(FlatVector::GetDataUnsafe(cell.vector))[cell.index];
 }
 
+/// What `value` holds as a T, which may be left from an earlier row.
 template <typename T>
-void Put(duckdb::Vector& vector, size_t row, T value) {
-  reinterpret_cast<T*>(FlatVector::GetDataMutableUnsafe(vector))[row] = value;
+T& Reuse(Value& value) {
+  T* const held = std::get_if<T>(&value);
+  return held != nullptr ? *held : value.emplace<T>();
 }
 
-Value IntegerValue(int64_t value, const LogicalType& type) {
-  return type.id() == LogicalTypeId::DECIMAL ? Value(Int128{value}) : Value(value);
+void ReadRun(const duckdb::Vector& vector, const Run<Value>& run);
+
+/// Calls `read` with the cell and the value of each row that is not NULL.
+void ReadEach(const duckdb::Vector& vector, const Run<Value>& run, const auto& read) {
+  const bool is_flat = vector.GetVectorType() == duckdb::VectorType::FLAT_VECTOR;
+  const bool all_valid = is_flat && vector.Buffer().GetValidityMask().CannotHaveNull();
+  for (size_t i = 0; i < run.count; ++i) {
+    const Cell cell = is_flat ? Cell{vector, run.first + i} : Locate(vector, run.first + i);
+    if (Value& value = run.values[i * run.stride]; all_valid || !cell.IsNull()) {
+      read(cell, value);
+    } else {
+      value = {};
+    }
+  }
 }
 
-int64_t IntegerOf(const Value& value) {
-  return std::holds_alternative<Int128>(value) ? static_cast<int64_t>(value.unscaled()) : value.integer();
+template <typename Held, typename Given>
+void ReadAs(const duckdb::Vector& vector, const Run<Value>& run) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): a tinyint is a number.
+  ReadEach(vector, run, [](Cell cell, Value& value) { Reuse<Given>(value) = At<Held>(cell); });
 }
 
-void AppendFields(Cell row, std::vector<Value>& items) {
+template <typename Held>
+void ReadIntegers(const duckdb::Vector& vector, const Run<Value>& run) {
+  (vector.GetType().id() == LogicalTypeId::DECIMAL ? ReadAs<Held, Int128> : ReadAs<Held, int64_t>)(vector, run);
+}
+
+void ReadFields(Cell row, Value* fields) {
   for (const duckdb::Vector& field : StructVector::GetEntries(row.vector)) {
-    items.push_back(ReadValue(field, row.index));
+    ReadRun(field, {fields++, 1, 1, row.index});
   }
 }
 
-Value ReadList(Cell cell) {
-  const auto [offset, length] = At<duckdb::list_entry_t>(cell);
-  const duckdb::Vector& child = ListVector::GetChild(cell.vector);
-  const bool is_map = cell.vector.GetType().id() == LogicalTypeId::MAP;
-  std::vector<Value> items;
-  items.reserve(is_map ? 2 * length : length);
-  for (size_t i = offset; i < offset + length; ++i) {
-    if (is_map) {
-      AppendFields(Locate(child, i), items);
-    } else {
-      items.push_back(ReadValue(child, i));
-    }
-  }
-  return items;
-}
-
-void WriteFields(const Value* values, duckdb::Vector& vector, size_t row) {
-  for (duckdb::Vector& field : StructVector::GetEntries(vector)) {
-    WriteValue(*values++, field, row);
-  }
-}
-
-void WriteList(const std::vector<Value>& items, duckdb::Vector& vector, size_t row) {
+void ReadLists(const duckdb::Vector& vector, const Run<Value>& run) {
+  const duckdb::Vector& child = ListVector::GetChild(vector);
   const bool is_map = vector.GetType().id() == LogicalTypeId::MAP;
-  const size_t length = is_map ? items.size() / 2 : items.size();
-  const size_t offset = ListVector::GetListSize(vector);
-  ListVector::Reserve(vector, offset + length);
-  ListVector::SetListSize(vector, offset + length);
-  Put(vector, row, duckdb::list_entry_t(offset, length));
-  duckdb::Vector& child = ListVector::GetChildMutable(vector);
-  for (size_t i = 0; i < length; ++i) {
-    if (is_map) {
-      WriteFields(&items[2 * i], child, offset + i);
-    } else {
-      WriteValue(items[i], child, offset + i);
+  ReadEach(vector, run, [&](Cell cell, Value& value) {
+    const auto [offset, length] = At<duckdb::list_entry_t>(cell);
+    auto& items = Reuse<std::vector<Value>>(value);
+    items.resize(is_map ? 2 * length : length);
+    if (!is_map) {
+      ReadRun(child, {items.data(), length, 1, offset});
     }
+    for (size_t i = 0; is_map && i < length; ++i) {
+      ReadFields(Locate(child, offset + i), &items[2 * i]);
+    }
+  });
+}
+
+void ReadRun(const duckdb::Vector& vector, const Run<Value>& run) {
+  const LogicalType& type = vector.GetType();
+  switch (type.InternalType()) {
+    case PhysicalType::BOOL:
+      return ReadAs<bool, bool>(vector, run);
+    case PhysicalType::INT8:
+      return ReadIntegers<int8_t>(vector, run);
+    case PhysicalType::INT16:
+      return ReadIntegers<int16_t>(vector, run);
+    case PhysicalType::INT32:
+      return ReadIntegers<int32_t>(vector, run);
+    case PhysicalType::INT64:
+      return ReadIntegers<int64_t>(vector, run);
+    case PhysicalType::INT128:
+      return ReadEach(vector, run, [&](Cell cell, Value& value) {
+        const auto& number = At<duckdb::hugeint_t>(cell);
+        value = type.id() == LogicalTypeId::UUID ? Value(UuidBytes(number)) : Value(ToInt128(number));
+      });
+    case PhysicalType::FLOAT:
+      return ReadAs<float, double>(vector, run);
+    case PhysicalType::DOUBLE:
+      return ReadAs<double, double>(vector, run);
+    case PhysicalType::VARCHAR:
+      return ReadEach(vector, run, [](Cell cell, Value& value) {
+        const auto& text = At<duckdb::string_t>(cell);
+        Reuse<std::string>(value).assign(text.GetData(), text.GetSize());
+      });
+    case PhysicalType::LIST:
+      return ReadLists(vector, run);
+    case PhysicalType::STRUCT:
+      return ReadEach(vector, run, [&](Cell cell, Value& value) {
+        auto& fields = Reuse<std::vector<Value>>(value);
+        fields.resize(duckdb::StructType::GetChildCount(type));
+        ReadFields(cell, fields.data());
+      });
+    default:
+      Bug("a vector is of a type that ToLogicalType gives");
+  }
+}
+
+void WriteRun(const Run<const Value>& run, duckdb::Vector& vector);
+
+/// Calls `write` with each value that is not NULL, and its row.
+void WriteEach(const Run<const Value>& run, duckdb::Vector& vector, const auto& write) {
+  for (size_t i = 0; i < run.count; ++i) {
+    if (const Value& value = run.values[i * run.stride]; value.is_null()) {
+      FlatVector::SetNull(vector, run.first + i, true);
+    } else {
+      write(value, run.first + i);
+    }
+  }
+}
+
+template <typename Held>
+void WriteAs(const Run<const Value>& run, duckdb::Vector& vector, const auto& convert) {
+  Held* const data = reinterpret_cast<Held*>(FlatVector::GetDataMutableUnsafe(vector));
+  WriteEach(run, vector, [&](const Value& value, size_t row) { data[row] = static_cast<Held>(convert(value)); });
+}
+
+duckdb::list_entry_t AppendList(const std::vector<Value>& items, duckdb::Vector& vector) {
+  const bool is_map = vector.GetType().id() == LogicalTypeId::MAP;
+  auto& buffer = vector.BufferMutable().Cast<duckdb::VectorListBuffer>();
+  const duckdb::list_entry_t entry(buffer.GetChildSize(), is_map ? items.size() / 2 : items.size());
+  buffer.Reserve(entry.offset + entry.length);
+  buffer.SetChildSize(entry.offset + entry.length);
+  if (!is_map) {
+    WriteRun({items.data(), entry.length, 1, entry.offset}, buffer.GetChild());
+  }
+  for (size_t side = 0; is_map && !items.empty() && side < 2; ++side) {
+    WriteRun({&items[side], entry.length, 2, entry.offset}, StructVector::GetEntries(buffer.GetChild())[side]);
+  }
+  return entry;
+}
+
+void WriteRun(const Run<const Value>& run, duckdb::Vector& vector) {
+  const auto integer = [](const Value& value) {
+    return std::holds_alternative<Int128>(value) ? static_cast<int64_t>(value.unscaled()) : value.integer();
+  };
+  const LogicalType& type = vector.GetType();
+  switch (type.InternalType()) {
+    case PhysicalType::BOOL:
+      return WriteAs<bool>(run, vector, std::mem_fn(&Value::boolean));
+    case PhysicalType::INT8:
+      return WriteAs<int8_t>(run, vector, integer);
+    case PhysicalType::INT16:
+      return WriteAs<int16_t>(run, vector, integer);
+    case PhysicalType::INT32:
+      return WriteAs<int32_t>(run, vector, integer);
+    case PhysicalType::INT64:
+      return WriteAs<int64_t>(run, vector, integer);
+    case PhysicalType::INT128:
+      return WriteAs<duckdb::hugeint_t>(run, vector, [&](const Value& value) {
+        return type.id() == LogicalTypeId::UUID ? UuidFromBytes(value.bytes()) : ToHugeint(value.unscaled());
+      });
+    case PhysicalType::FLOAT:
+      return WriteAs<float>(run, vector, std::mem_fn(&Value::floating));
+    case PhysicalType::DOUBLE:
+      return WriteAs<double>(run, vector, std::mem_fn(&Value::floating));
+    case PhysicalType::VARCHAR:
+      return WriteEach(run, vector, [&](const Value& value, size_t row) { WriteBytes(value.bytes(), vector, row); });
+    case PhysicalType::LIST:
+      return WriteAs<duckdb::list_entry_t>(run, vector,
+                                           [&](const Value& value) { return AppendList(value.items(), vector); });
+    case PhysicalType::STRUCT:
+      return WriteEach(run, vector, [&](const Value& value, size_t row) {
+        for (const Value* item = value.items().data(); duckdb::Vector& field : StructVector::GetEntries(vector)) {
+          WriteRun({item++, 1, 1, row}, field);
+        }
+      });
+    default:
+      Bug("a vector is of a type that ToLogicalType gives");
   }
 }
 
@@ -187,79 +308,23 @@ Cell Locate(const duckdb::Vector& vector, size_t row) {
 }
 
 Value ReadValue(const duckdb::Vector& vector, size_t row) {
-  const Cell cell = Locate(vector, row);
-  if (cell.IsNull()) {
-    return {};
-  }
-  const LogicalType& type = vector.GetType();
-  switch (type.InternalType()) {
-    case PhysicalType::BOOL:
-      return At<bool>(cell);
-    case PhysicalType::INT8:
-      return int64_t{At<int8_t>(cell)};
-    case PhysicalType::INT16:
-      return IntegerValue(At<int16_t>(cell), type);
-    case PhysicalType::INT32:
-      return IntegerValue(At<int32_t>(cell), type);
-    case PhysicalType::INT64:
-      return IntegerValue(At<int64_t>(cell), type);
-    case PhysicalType::INT128: {
-      const auto& number = At<duckdb::hugeint_t>(cell);
-      return type.id() == LogicalTypeId::UUID ? Value(UuidBytes(number)) : Value(ToInt128(number));
-    }
-    case PhysicalType::FLOAT:
-      return double{At<float>(cell)};
-    case PhysicalType::DOUBLE:
-      return At<double>(cell);
-    case PhysicalType::VARCHAR:
-      return At<duckdb::string_t>(cell).GetString();
-    case PhysicalType::LIST:
-      return ReadList(cell);
-    case PhysicalType::STRUCT: {
-      std::vector<Value> fields;
-      fields.reserve(duckdb::StructType::GetChildCount(type));
-      AppendFields(cell, fields);
-      return fields;
-    }
-    default:
-      Bug("a vector is of a type that ToLogicalType gives");
-  }
+  Value value;
+  ReadRun(vector, {&value, 1, 1, row});
+  return value;
 }
 
-void WriteValue(const Value& value, duckdb::Vector& vector, size_t row) {
-  if (value.is_null()) {
-    FlatVector::SetNull(vector, row, true);
-    return;
-  }
-  const LogicalType& type = vector.GetType();
-  switch (type.InternalType()) {
-    case PhysicalType::BOOL:
-      return Put(vector, row, value.boolean());
-    case PhysicalType::INT8:
-      return Put(vector, row, static_cast<int8_t>(value.integer()));
-    case PhysicalType::INT16:
-      return Put(vector, row, static_cast<int16_t>(IntegerOf(value)));
-    case PhysicalType::INT32:
-      return Put(vector, row, static_cast<int32_t>(IntegerOf(value)));
-    case PhysicalType::INT64:
-      return Put(vector, row, IntegerOf(value));
-    case PhysicalType::INT128:
-      return Put(vector, row,
-                 type.id() == LogicalTypeId::UUID ? UuidFromBytes(value.bytes()) : ToHugeint(value.unscaled()));
-    case PhysicalType::FLOAT:
-      return Put(vector, row, static_cast<float>(value.floating()));
-    case PhysicalType::DOUBLE:
-      return Put(vector, row, value.floating());
-    case PhysicalType::VARCHAR:
-      return Put(vector, row,
-                 duckdb::StringVector::AddStringOrBlob(vector, value.bytes().data(), value.bytes().size()));
-    case PhysicalType::LIST:
-      return WriteList(value.items(), vector, row);
-    case PhysicalType::STRUCT:
-      return WriteFields(value.items().data(), vector, row);
-    default:
-      Bug("a vector is of a type that ToLogicalType gives");
-  }
+void ReadValues(const duckdb::Vector& vector, std::span<Value> values, size_t stride) {
+  ReadRun(vector, {values.data(), (values.size() + stride - 1) / stride, stride, 0});
+}
+
+void WriteValue(const Value& value, duckdb::Vector& vector, size_t row) { WriteRun({&value, 1, 1, row}, vector); }
+
+void WriteBytes(std::string_view bytes, duckdb::Vector& vector, size_t row) {
+  const char* const data = bytes.empty() ? "" : bytes.data();
+  FlatVector::GetDataMutableUnsafe<duckdb::string_t>(vector)[row] =
+      bytes.size() <= duckdb::string_t::INLINE_LENGTH
+          ? duckdb::string_t(data, bytes.size())
+          : duckdb::StringVector::AddStringOrBlob(vector, data, bytes.size());
 }
 
 }  // namespace varve::engine

@@ -13,6 +13,7 @@
 
 #include <duckdb/common/types/value.hpp>
 #include <duckdb/common/types/vector.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -46,7 +47,11 @@ Cell Locate(const duckdb::Vector& vector, size_t row);
 
 Value ReadValue(const duckdb::Vector& vector, size_t row);
 
+/// Reads the first rows into every `stride`th of `values`, and reuses the memory that those hold.
+void ReadValues(const duckdb::Vector& vector, std::span<Value> values, size_t stride = 1);
+
 /// Sets a row of a flat vector. The caller sets the vector's size; lists grow their children themselves.
 void WriteValue(const Value& value, duckdb::Vector& vector, size_t row);
+void WriteBytes(std::string_view bytes, duckdb::Vector& vector, size_t row);
 
 }  // namespace varve::engine

@@ -34,7 +34,8 @@ bool CanRepeatArguments(const Invocation& call);
 /// the rows that are left NULL, and so raises the errors.
 Term QuickOr(Invocation& call, Term quick, const Kernel& kernel);
 
-/// The parts of AddArrayFunctions and AddAggregateFunctions that have files of their own.
+/// The parts of the families that have files of their own.
+void AddElementLambdas(FunctionList& list);
 void AddArrayGenerators(FunctionList& list);
 void AddCollectingAggregates(FunctionList& list);
 void AddApproximateAggregates(FunctionList& list);

@@ -289,6 +289,9 @@ std::optional<bool> Equal(const Type& type, const Value& left, const Value& righ
   if (left.is_null() || right.is_null()) {
     return std::nullopt;
   }
+  if (const auto* integer = std::get_if<int64_t>(&left)) {
+    return *integer == right.integer();
+  }
   if (type.kind == TypeKind::kMap) {
     return EqualItems(type, SortedByKey(type, left.items()), SortedByKey(type, right.items()));
   }
@@ -336,11 +339,28 @@ bool ContainsNull(const Value& value) {
 }
 
 std::pair<size_t, bool> ValueIndex::Add(const Value& value) {
-  const auto [entry, added] = numbers_.try_emplace(&value, numbers_.size());
-  return {entry->second, added};
+  if (const std::optional<size_t> number = Find(value)) {
+    return {*number, false};
+  }
+  if (size_ < first_.size()) {
+    first_[size_] = &value;
+  } else {
+    if (numbers_.empty()) {
+      for (const Value* earlier : first_) {
+        numbers_.emplace(earlier, numbers_.size());
+      }
+    }
+    numbers_.emplace(&value, size_);
+  }
+  return {size_++, true};
 }
 
 std::optional<size_t> ValueIndex::Find(const Value& value) const {
+  for (size_t number = 0; numbers_.empty() && number < size_; ++number) {
+    if (Order(*numbers_.key_comp().type, *first_[number], value) == 0) {
+      return number;
+    }
+  }
   const auto entry = numbers_.find(&value);
   return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
 }

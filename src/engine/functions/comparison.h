@@ -3,6 +3,7 @@
 // Trino has two notions of sameness. By `=`, NaN equals nothing, and a NULL inside an array leaves the answer unknown.
 // By IS NOT DISTINCT FROM, which grouping and sets go by, both equal themselves. DuckDB has only the second.
 
+#include <array>
 #include <compare>
 #include <map>
 #include <optional>
@@ -39,7 +40,10 @@ class ValueIndex {
     bool operator()(const Value* left, const Value* right) const { return Order(*type, *left, *right) < 0; }
   };
 
+  /// Most arrays and maps are short, and for them a search costs less than a tree's allocations.
+  std::array<const Value*, 12> first_{};
   std::map<const Value*, size_t, Less> numbers_;
+  size_t size_ = 0;
 };
 
 /// Whether values of the type can be held differently and yet not be distinct: by their zone, or the order of a map.

@@ -1,7 +1,6 @@
 #include "engine/functions/kernel.h"
 
 #include <duckdb/common/vector/flat_vector.hpp>
-#include <duckdb/common/vector/string_vector.hpp>
 #include <duckdb/execution/expression_executor_state.hpp>
 #include <duckdb/function/scalar_function.hpp>
 #include <duckdb/planner/expression/bound_constant_expression.hpp>
@@ -190,9 +189,7 @@ struct Frame::State {
     argument.mask = constant ? 0 : kEveryRow;
     if constexpr (std::is_same_v<T, Value>) {
       argument.boxed.resize(size);
-      for (size_t i = 0; i < size; ++i) {
-        argument.boxed[i] = ReadValue(vector, i);
-      }
+      ReadValues(vector, argument.boxed);
       argument.values = argument.boxed.data();
     } else if (site.arguments[index].kind == TypeKind::kUnknown) {
       argument.values = std::memset(argument.value_room.For<Int128>(size), 0, size * sizeof(Int128));
@@ -231,10 +228,10 @@ struct Frame::State {
     const size_t width = inputs.size() - first;
     argument.boxed.resize(count * width);
     auto* spans = argument.value_room.For<std::span<const Value>>(count);
+    for (size_t i = 0; i < width && count > 0; ++i) {
+      ReadValues(inputs[first + i], std::span(argument.boxed).subspan(i), width);
+    }
     for (size_t row = 0; row < count; ++row) {
-      for (size_t i = 0; i < width; ++i) {
-        argument.boxed[(row * width) + i] = ReadValue(inputs[first + i], row);
-      }
       spans[row] = {argument.boxed.data() + (row * width), width};
     }
     argument.values = spans;
@@ -358,6 +355,10 @@ template Int128* Frame::Output();
 
 std::span<const uint32_t> Frame::rows() const { return state_.rows; }
 
+std::span<const duckdb::Vector> Frame::vectors() const { return state_.inputs; }
+
+duckdb::Vector& Frame::result() { return *state_.result; }
+
 void Frame::SetNull(uint32_t row) { FlatVector::SetNull(*state_.result, row, true); }
 
 void Frame::Set(uint32_t row, std::string_view bytes) {
@@ -365,8 +366,7 @@ void Frame::Set(uint32_t row, std::string_view bytes) {
   if (state_.site.result.kind == TypeKind::kUuid) {
     FlatVector::GetDataMutable<duckdb::hugeint_t>(result)[row] = UuidFromBytes(bytes);
   } else {
-    FlatVector::GetDataMutable<duckdb::string_t>(result)[row] =
-        duckdb::StringVector::AddStringOrBlob(result, bytes.empty() ? "" : bytes.data(), bytes.size());
+    WriteBytes(bytes, result, row);
   }
 }
 

@@ -19,7 +19,7 @@
 //   [](const CallSite& site) { return [scale = site.arguments[0].scale](Int128 value) { ... }; }
 //
 // That runs once in each thread, just before its first row. So what it makes may be `mutable`, may keep a buffer and
-// return a view of it, and may refer to `site`.
+// return a view of it, and may refer to `site`. It may also take just a Frame&, and work on the vectors themselves.
 
 #include <cstdint>
 #include <memory>
@@ -72,6 +72,8 @@ class Frame {
   T* Output();
 
   std::span<const uint32_t> rows() const;
+  std::span<const duckdb::Vector> vectors() const;
+  duckdb::Vector& result();
   void SetNull(uint32_t row);
   void Set(uint32_t row, std::string_view bytes);
   void Set(uint32_t row, const Value& value);
@@ -181,7 +183,13 @@ template <typename Body>
 class LoopOf final : public Loop {
  public:
   explicit LoopOf(Body body) : body_(std::move(body)) {}
-  void Run(Frame& frame) override { decltype(ShapeOf(&Body::operator()))::Run(body_, frame); }
+  void Run(Frame& frame) override {
+    if constexpr (std::is_invocable_v<Body&, Frame&>) {
+      body_(frame);
+    } else {
+      decltype(ShapeOf(&Body::operator()))::Run(body_, frame);
+    }
+  }
 
  private:
   Body body_;

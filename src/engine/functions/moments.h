@@ -39,10 +39,18 @@ class MomentCodec {
   }
 
   /// Rounds to the type's precision. A date is cut instead, and a time wraps around midnight.
-  Int128 Pack(Moment moment) const {
+  [[gnu::always_inline]] Int128 Pack(Moment moment) const {
     if (is_date_) {
       return moment.LocalDays();
     }
+    if (moment.picos == 0 && !is_wide_ && !is_time_ && moment.InRange()) {
+      return Int128{moment.seconds} * kMicrosPerSecond;
+    }
+    return PackRounded(moment);
+  }
+
+ private:
+  Int128 PackRounded(Moment moment) const {
     moment = moment.Rounded(precision_);
     if (is_time_) {
       moment = moment.AsTime();
@@ -53,7 +61,6 @@ class MomentCodec {
     return is_wide_ ? moment.ToWide() : moment.ToMicros();
   }
 
- private:
   int precision_;
   bool is_date_;
   bool is_time_;

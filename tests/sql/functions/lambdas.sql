@@ -77,3 +77,32 @@ SELECT reduce(ARRAY[1.5e0, 2e0], 0, (s, x) -> s + x, s -> s);
 --> 3.5
 SELECT reduce(ARRAY[1, 2], BIGINT '0', (s, x) -> x, s -> s);
 --! FUNCTION_NOT_FOUND: The lambda gives integer where bigint is needed
+
+-- Lambdas run over the elements of many rows at once. Row n has the numbers 1 to n % 40, or 5,000 of them, or NULL.
+CREATE TABLE lists AS
+SELECT n, size, IF(n % 11 = 0, NULL, slice(sequence(1, 5000), 1, size)) AS a
+FROM (SELECT n, IF(n % 1000 = 1, 5000, n % 40) AS size FROM UNNEST(sequence(1, 3000)) AS t (n));
+
+SELECT count_if(transform(a, x -> x + n) = slice(sequence(n + 1, n + 5000), 1, size)),
+       count_if(filter(a, x -> x <= n % 7) = slice(a, 1, n % 7)),
+       count_if(reduce(a, n, (sum, x) -> sum + x, sum -> sum - n) = size * (size + 1) / 2),
+       count_if(reduce(a, ARRAY[BIGINT '0'], (last, x) -> ARRAY[x], last -> last[1]) = size),
+       count_if(any_match(a, x -> x = n % 13) = (n % 13 BETWEEN 1 AND size)),
+       count_if(all_match(a, x -> IF(x < 9, true)) IS NOT DISTINCT FROM IF(a IS NOT NULL AND size < 9, true)) - 272,
+       count_if(any_match(a, x -> 1 / (2 - x) = 1) = (size > 0))
+FROM lists;
+--> 2728 | 2728 | 2728 | 2728 | 2728 | 2728 | 2728
+
+SELECT count_if(flatten(transform(a, x -> filter(ARRAY[x, -x, n], y -> y < 0))) = transform(a, x -> -x)),
+       count_if(transform_values(m, (k, v) -> format('%s of row %s', v, n)) =
+                map(a, zip_with(a, a, (x, y) -> format('%s of row %s', -y, n)))),
+       count_if(map_filter(m, (k, v) -> k - v <= 2 * (n % 5)) = map(few, transform(few, x -> -x))),
+       count_if((try(transform(a, x -> 1 / (30 - x))) IS NULL) = (a IS NULL OR size >= 30)) - 272
+FROM (SELECT *, map(a, transform(a, x -> -x)) AS m, slice(a, 1, n % 5) AS few FROM lists);
+--> 2728 | 2728 | 2728 | 2728
+
+-- Sets of more elements than are searched one by one.
+SELECT count_if(array_distinct(a || reverse(a)) = a),
+       count_if((cardinality(array_except(a, slice(a, 2, 20))) < 2) = (size < 22))
+FROM lists;
+--> 2728 | 2728

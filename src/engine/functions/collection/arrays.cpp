@@ -1,6 +1,7 @@
 // Functions that read, search, cut and join arrays.
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "base/error.h"
@@ -118,6 +119,7 @@ Value Remove(const Type& type, Items items, const Value& unwanted) {
 
 /// Appends the items that `seen` lacks, each once.
 void AppendUnseen(const Items& items, ValueIndex& seen, Items& out) {
+  out.reserve(out.size() + items.size());
   std::ranges::copy_if(items, std::back_inserter(out), [&](const Value& item) { return seen.Add(item).second; });
 }
 
@@ -220,7 +222,9 @@ Value Trim(const Value& array, int64_t count) {
 
 /// Leaves out the arrays that are NULL.
 Value Flatten(std::span<const Value> arrays) {
+  const auto size_of = [](const Value& array) { return array.is_null() ? 0 : array.items().size(); };
   Items items;
+  items.reserve(std::transform_reduce(arrays.begin(), arrays.end(), size_t{0}, std::plus(), size_of));
   for (const Value& array : arrays) {
     if (!array.is_null()) {
       items.insert(items.end(), array.items().begin(), array.items().end());

@@ -1,12 +1,14 @@
 // Adding to, subtracting and truncating dates, times and intervals.
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/number_text.h"
 #include "base/text.h"
-#include "engine/functions/last_compiled.h"
 #include "engine/functions/moments.h"
 #include "engine/functions/scalar_families.h"
 
@@ -39,29 +41,32 @@ constexpr Unit kMillisecond = kUnits[0];
 constexpr Unit kMonth = kUnits[6];
 
 Unit FindUnit(std::string_view name, const Type& type) {
-  std::string valid;
-  for (const Unit& unit : kUnits) {
-    if (unit.OnCalendar() ? !IsTime(type) : type.kind != TypeKind::kDate) {
-      if (EqualsIgnoreCase(name, unit.name)) {
-        return unit;
-      }
-      valid += (valid.empty() ? "" : ", ") + std::string(unit.name);
+  auto valid = kUnits | std::views::filter([&](const Unit& unit) {
+                 return unit.OnCalendar() ? !IsTime(type) : type.kind != TypeKind::kDate;
+               });
+  for (const Unit& unit : valid) {
+    if (EqualsIgnoreCase(name, unit.name)) {
+      return unit;
     }
   }
   Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is not a valid unit for {}. Use one of: {}", name, type.ToString(),
-       valid);
+       fmt::to_string(fmt::join(valid | std::views::transform(&Unit::name), ", ")));
 }
 
+/// Reads a call's first argument.
 struct UnitReader {
   const Unit& Read(std::string_view name) {
-    return last.Of(name, [this](std::string_view unit) { return FindUnit(unit, type); });
+    if (!unit || !site.constants[0]) {
+      unit = FindUnit(name, site.arguments.back());
+    }
+    return *unit;
   }
 
-  const Type& type;
-  LastCompiled<Unit> last;
+  const CallSite& site;
+  std::optional<Unit> unit;
 };
 
-Moment Add(Moment moment, const Unit& unit, int64_t count) {
+[[gnu::always_inline]] inline Moment Add(Moment moment, const Unit& unit, int64_t count) {
   if (!unit.OnCalendar()) {
     int64_t millis = 0;
     if (__builtin_mul_overflow(count, unit.millis, &millis)) {
@@ -80,7 +85,7 @@ Moment Add(Moment moment, const Unit& unit, int64_t count) {
   return AtLocal(moment, local + (days * kSecondsPerDay), moment.picos);
 }
 
-Moment Truncate(Moment moment, const Unit& unit) {
+[[gnu::always_inline]] inline Moment Truncate(Moment moment, const Unit& unit) {
   if (unit.millis == 1) {
     return {moment.seconds, moment.picos - (moment.picos % kPicosPerMilli), moment.zone};
   }
@@ -90,7 +95,8 @@ Moment Truncate(Moment moment, const Unit& unit) {
   int64_t days = moment.LocalDays();
   if (unit.months > 0) {
     const CivilDate date = CivilFromDays(days);
-    days = DaysFromCivil({date.year, date.month - ((date.month - 1) % unit.months), 1});
+    days = unit.months == 1 ? days - (date.day - 1)
+                            : DaysFromCivil({date.year, date.month - ((date.month - 1) % unit.months), 1});
   } else if (unit.millis > kMillisPerDay) {
     days -= DayOfWeek(days) - 1;
   }
@@ -134,8 +140,14 @@ Int128 MillisBetween(const Moment& start, const Moment& end, bool rounds_apart) 
 Kernel AddInterval(int sign) {
   return Kernel([sign](const CallSite& site) {
     const Unit unit = site.arguments[1].kind == TypeKind::kIntervalYearMonth ? kMonth : kMillisecond;
+    const bool in_micros = unit.months == 0 && site.result.kind == TypeKind::kTimestamp && !site.result.IsWide();
     return [=, in = MomentCodec(site.arguments[0]), out = MomentCodec(site.result),
             whole_days = site.result.kind == TypeKind::kDate && unit.months == 0](Int128 value, int64_t count) {
+      // Far from the limits of its range, such a sum needs neither a calendar nor rounding.
+      if (const Int128 sum = value + (Int128{count} * sign * 1000);
+          in_micros && sum > INT64_MIN / 2 && sum < INT64_MAX / 2) {
+        return sum;
+      }
       if (whole_days && count % kMillisPerDay != 0) {
         Fail(ErrorKind::kInvalidFunctionArgument,
              "Cannot add hours, minutes or seconds to a date. Cast it to a timestamp first");
@@ -232,22 +244,22 @@ void AddMomentOperators(FunctionList& list, std::string_view type, std::string_v
 void AddUnitFunctions(FunctionList& list, std::string_view type) {
   list.Add("date_add", FunctionList::Keep(fmt::format("(varchar, bigint, {0}) -> {0}", type)),
            "Adds a number of units, such as 'day'", [](const CallSite& site) {
-             return [units = UnitReader(site.result), codec = MomentCodec(site.result)](
-                        std::string_view unit, int64_t count, Int128 value) mutable {
+             return [units = UnitReader(site), codec = MomentCodec(site.result)](std::string_view unit, int64_t count,
+                                                                                 Int128 value) mutable {
                return codec.Pack(Add(codec.Unpack(value), units.Read(unit), count));
              };
            });
   list.Add("date_trunc", FunctionList::Keep(fmt::format("(varchar, {0}) -> {0}", type)),
            "Goes back to the start of a unit, such as 'month'", [](const CallSite& site) {
-             return [units = UnitReader(site.result), codec = MomentCodec(site.result)](std::string_view unit,
-                                                                                        Int128 value) mutable {
+             return [units = UnitReader(site), codec = MomentCodec(site.result)](std::string_view unit,
+                                                                                 Int128 value) mutable {
                return codec.Pack(Truncate(codec.Unpack(value), units.Read(unit)));
              };
            });
   // Trino counts in the zone of the first value, but in UTC if the type is finer than milliseconds.
   list.Add("date_diff", FunctionList::Keep(fmt::format("(varchar, {0}, {0}) -> bigint", type)),
            "Counts the whole units from the first value to the second", [](const CallSite& site) {
-             return [units = UnitReader(site.arguments[1]), first = MomentCodec(site.arguments[1]),
+             return [units = UnitReader(site), first = MomentCodec(site.arguments[1]),
                      second = MomentCodec(site.arguments[2]), is_fine = site.arguments[1].precision > 3,
                      is_time = IsTime(site.arguments[1])](std::string_view name, Int128 a, Int128 b) mutable {
                const Unit& unit = units.Read(name);

@@ -34,7 +34,9 @@ Kernel Unary(double (*function)(double)) {
 Term Unchanged(Invocation& call) { return call.Take(0); }
 
 double RoundTo(double value, int64_t places) {
-  const double factor = std::pow(10.0, static_cast<double>(places));
+  const bool is_usual = places >= 0 && places <= std::numeric_limits<int64_t>::digits10;
+  const double factor = is_usual ? static_cast<double>(static_cast<int64_t>(kPowersOfTen[places]))
+                                 : std::pow(10.0, static_cast<double>(places));
   const double scaled = std::abs(value) * factor;
   return std::isfinite(scaled) ? (value < 0 ? -1 : 1) * (std::round(scaled) / factor) : value + 0.0;
 }

@@ -194,11 +194,14 @@ int64_t PositionOf(std::string_view text, std::string_view search, int64_t insta
 }
 
 std::string Reverse(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const std::string_view character = LastCodePoint(text);
-    result += character;
-    text.remove_suffix(character.size());
+  std::string result(text.rbegin(), text.rend());
+  // The bytes of each character go back in their order.
+  for (auto first = result.begin(); first != result.end(); ++first) {
+    if (!StartsCodePoint(*first)) {
+      const auto last = std::find_if(first, result.end() - 1, StartsCodePoint);
+      std::reverse(first, last + 1);
+      first = last;
+    }
   }
   return result;
 }
@@ -206,6 +209,9 @@ std::string Reverse(std::string_view text) {
 std::string Normalize(std::string_view text, std::string_view form) {
   if (form != "NFC" && form != "NFD" && form != "NFKC" && form != "NFKD") {
     Fail(kInvalid, "The normalization form must be NFC, NFD, NFKC or NFKD");
+  }
+  if (CountCodePoints(text) == std::ssize(text)) {
+    return std::string(text);
   }
   const int options = UTF8PROC_STABLE | (form.ends_with('C') ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) |
                       (form.contains('K') ? UTF8PROC_COMPAT : 0);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <ranges>
 
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/ip_address.h"
 #include "base/number_text.h"
@@ -169,11 +170,13 @@ std::string Unescape(std::string_view text, bool plus_is_space) {
 
 std::string Escape(std::string_view text) {
   std::string escaped;
+  std::string digits;
   for (const char c : text) {
     if (IsAlphanumeric(c) || std::string_view("-_.* ").contains(c)) {
       escaped += c == ' ' ? '+' : c;
     } else {
-      fmt::format_to(std::back_inserter(escaped), "%{:02X}", static_cast<uint8_t>(c));
+      Encoding::Hex().Encode({&c, 1}, digits);
+      (escaped += '%') += digits;
     }
   }
   return escaped;

@@ -13,15 +13,15 @@ bool IsOneOf(const auto& variant) {
 }
 
 bool ChangesNoTable(const sql::Statement& statement) {
-  return IsOneOf<sql::QueryPtr, sql::Copy, sql::Show, sql::Explain, sql::Use, sql::SetTimeZone, sql::SetSession,
-                 sql::SetRole, sql::Prepare, sql::Deallocate, sql::Execute, sql::DescribePrepared,
+  return IsOneOf<sql::QueryPtr, sql::Copy, sql::Show, sql::ShowStats, sql::Explain, sql::Use, sql::SetTimeZone,
+                 sql::SetSession, sql::SetRole, sql::Prepare, sql::Deallocate, sql::Execute, sql::DescribePrepared,
                  sql::StartTransaction>(statement.node);
 }
 
 /// A procedure, or a comment on a view, may still refuse for itself.
 bool IsStaged(const sql::Statement& statement) {
   return IsOneOf<sql::Insert, sql::Update, sql::Delete, sql::Merge, sql::Truncate, sql::AlterTable, sql::AlterSchema,
-                 sql::Comment, sql::CallProcedure>(statement.node);
+                 sql::Analyze, sql::Comment, sql::CallProcedure>(statement.node);
 }
 
 [[noreturn]] void FailOnBranch(std::string_view branch, std::string_view consequence) {
@@ -92,7 +92,8 @@ table::UpdateCheck UpdateCheckOf(const SessionOptions& options) {
   return [branch = *branch](const table::Table& table, const iceberg::TableUpdate& update) {
     if (const auto* move = std::get_if<iceberg::SetSnapshotRef>(&update)) {
       CheckNotMain(branch, table, move->name);
-    } else if (!IsOneOf<iceberg::AddSnapshot, iceberg::RemoveSnapshotRef, iceberg::RemoveSnapshots>(update)) {
+    } else if (!IsOneOf<iceberg::AddSnapshot, iceberg::RemoveSnapshotRef, iceberg::RemoveSnapshots,
+                        iceberg::SetStatistics>(update)) {
       FailOnBranch(branch, fmt::format("This would change what all branches of table '{}' share", table.FullName()));
     }
   };

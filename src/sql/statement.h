@@ -287,6 +287,11 @@ struct AlterSchema {
   Action action;
 };
 
+struct Analyze {
+  TableReference table;
+  std::vector<Property> properties;
+};
+
 struct CallProcedure {
   QualifiedName name;
   std::vector<Argument> arguments;
@@ -324,6 +329,11 @@ struct Show {
   std::optional<QualifiedName> name;
   std::optional<std::string> like;
   std::optional<std::string> escape;
+};
+
+/// SHOW STATS FOR t is about `TABLE t`.
+struct ShowStats {
+  QueryPtr query;
 };
 
 struct Explain {
@@ -437,11 +447,11 @@ struct SetRole {
 };
 
 struct Statement {
-  using Node =
-      std::variant<QueryPtr, Insert, Update, Delete, Merge, Truncate, Copy, CreateCatalog, CreateSchema, CreateTable,
-                   CreateView, Drop, Undrop, Rename, Comment, AlterTable, AlterSchema, CallProcedure, Show, Explain,
-                   Use, SetTimeZone, SetSession, StartTransaction, Commit, Rollback, Prepare, Deallocate, Execute,
-                   DescribePrepared, CreatePrincipal, AlterUser, DropPrincipal, GrantRoles, GrantPrivileges, SetRole>;
+  using Node = std::variant<QueryPtr, Insert, Update, Delete, Merge, Truncate, Copy, CreateCatalog, CreateSchema,
+                            CreateTable, CreateView, Drop, Undrop, Rename, Comment, AlterTable, AlterSchema, Analyze,
+                            CallProcedure, Show, ShowStats, Explain, Use, SetTimeZone, SetSession, StartTransaction,
+                            Commit, Rollback, Prepare, Deallocate, Execute, DescribePrepared, CreatePrincipal,
+                            AlterUser, DropPrincipal, GrantRoles, GrantPrivileges, SetRole>;
 
   Position position;
   Node node;

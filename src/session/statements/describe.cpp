@@ -173,7 +173,7 @@ Rows DescribeOutput(Context& context, const sql::Statement& statement) {
           for (size_t i = 0; i < names.size(); ++i) {
             add({names[i], relation->columns[i].type}, tracer.OriginOf(*relation, i), IsAliased(*node, names[i]));
           }
-        } else if constexpr (std::is_same_v<Node, sql::Show>) {
+        } else if constexpr (std::is_same_v<Node, sql::Show> || std::is_same_v<Node, sql::ShowStats>) {
           // A listing changes nothing.
           for (const Result listing = Run(context, node); const ResultColumn& column : listing.columns) {
             add(column);
@@ -182,7 +182,8 @@ Rows DescribeOutput(Context& context, const sql::Statement& statement) {
           if (node.query) {
             add(count);
           }
-        } else if constexpr (ChangesRows<Node> && !std::is_same_v<Node, sql::Truncate>) {
+        } else if constexpr ((ChangesRows<Node> && !std::is_same_v<Node, sql::Truncate>) ||
+                             std::is_same_v<Node, sql::Analyze>) {
           add(count);
         }
       },

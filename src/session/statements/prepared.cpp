@@ -31,6 +31,7 @@ void CheckPreparable(const sql::Statement& statement) {
 /// Where a statement that runs no query names what it is about: the place of its errors that have no better one.
 struct SubjectOf {
   std::optional<Position> operator()(const sql::AlterTable& statement) const { return statement.table.name.position(); }
+  std::optional<Position> operator()(const sql::Analyze& statement) const { return statement.table.name.position(); }
   std::optional<Position> operator()(const sql::Use& statement) const { return statement.schema.position(); }
   std::optional<Position> operator()(const sql::CreateTable& statement) const {
     return statement.query ? std::nullopt : std::optional(statement.name.position());

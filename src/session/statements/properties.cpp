@@ -104,19 +104,6 @@ Value EvaluateAsText(Context& context, const sql::Property& property) {
   return Evaluate(context, cast, "varchar");
 }
 
-std::vector<std::string> EvaluateStrings(Context& context, const sql::Property& property) {
-  std::vector<std::string> strings;
-  if (const Value array = Evaluate(context, property, "array(varchar)"); !array.is_null()) {
-    for (const Value& item : array.items()) {
-      if (item.is_null()) {
-        Fail(kInvalid, "Property '{}' cannot hold NULL", property.name.text);
-      }
-      strings.push_back(item.bytes());
-    }
-  }
-  return strings;
-}
-
 int EvaluateFormatVersion(Context& context, const sql::Property& property) {
   const Value text = EvaluateAsText(context, property);
   const std::optional<int64_t> version = text.is_null() ? iceberg::kDefaultFormatVersion : ParseInteger(text.bytes());
@@ -230,6 +217,19 @@ void CheckDistinct(std::span<const sql::Property> properties) {
       Fail(ErrorKind::kDuplicateProperty, property.name.position, "Property '{}' is set twice", property.name.text);
     }
   }
+}
+
+std::vector<std::string> EvaluateStrings(Context& context, const sql::Property& property, ErrorKind failure) {
+  std::vector<std::string> strings;
+  if (const Value array = Evaluate(context, property, "array(varchar)", failure); !array.is_null()) {
+    for (const Value& item : array.items()) {
+      if (item.is_null()) {
+        Fail(failure, "Property '{}' cannot hold NULL", property.name.text);
+      }
+      strings.push_back(item.bytes());
+    }
+  }
+  return strings;
 }
 
 TableProperties EvaluateTableProperties(Context& context, std::span<const sql::Property> properties) {

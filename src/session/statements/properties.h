@@ -27,6 +27,10 @@ struct TableProperties {
 /// Fails with kDuplicateProperty if a name repeats.
 void CheckDistinct(std::span<const sql::Property> properties);
 
+/// The value of a property that is an array of strings. DEFAULT is an empty one.
+std::vector<std::string> EvaluateStrings(Context& context, const sql::Property& property,
+                                         ErrorKind failure = ErrorKind::kInvalidTableProperty);
+
 TableProperties EvaluateTableProperties(Context& context, std::span<const sql::Property> properties);
 
 iceberg::Properties EvaluateSchemaProperties(Context& context, const catalog::Catalog& catalog,

@@ -63,6 +63,12 @@ Result Run(Context& context, const sql::AlterTable& statement);
 // alter_schema.cpp
 Result Run(Context& context, const sql::AlterSchema& statement);
 
+// analyze.cpp
+Result Run(Context& context, const sql::Analyze& statement);
+
+// show_stats.cpp
+Result Run(Context& context, const sql::ShowStats& statement);
+
 // show.cpp
 Result Run(Context& context, const sql::Show& statement);
 

@@ -84,6 +84,8 @@ ExpressionPtr AcceptJsonCall(Cursor& in);
 bool StartsQuery(const Cursor& in, size_t ahead);
 QueryPtr ReadQuery(Cursor& in);
 QueryPtr ReadQueryInParentheses(Cursor& in);
+/// What follows the keyword in `TABLE t`.
+QueryPtr ReadWholeTable(Cursor& in);
 RelationPtr ReadRelation(Cursor& in);
 std::optional<Identifier> AcceptAlias(Cursor& in);
 /// A name, perhaps with `@branch`.

@@ -28,9 +28,7 @@ Select SelectAllOf(Cursor& in) {
 ExpressionPtr ReadTableArgument(Cursor& in) {
   const Position position = in.position();
   in.Expect("TABLE (");
-  QueryPtr query = StartsQuery(in, 0)
-                       ? ReadQuery(in)
-                       : std::make_shared<const Query>(Query{.position = position, .body = SelectAllOf(in)});
+  QueryPtr query = StartsQuery(in, 0) ? ReadQuery(in) : ReadWholeTable(in);
   in.Expect(")");
   return MakeExpression(position, Subquery{Subquery::Kind::kScalar, std::move(query)});
 }
@@ -383,6 +381,10 @@ bool StartsQuery(const Cursor& in, size_t ahead) {
 }
 
 QueryPtr ReadQuery(Cursor& in) { return std::make_shared<const Query>(ReadWholeQuery(in)); }
+
+QueryPtr ReadWholeTable(Cursor& in) {
+  return std::make_shared<const Query>(Query{.position = in.position(), .body = SelectAllOf(in)});
+}
 
 QueryPtr ReadQueryInParentheses(Cursor& in) {
   std::string spelling = SpellingAhead(in);

@@ -104,7 +104,11 @@ std::optional<Show::Kind> AcceptShowOfOne(Cursor& in) {
 
 Node ReadShow(Cursor& in) {
   using enum Show::Kind;
-  in.Refuse({"STATS", "CREATE MATERIALIZED VIEW", "CREATE FUNCTION"});
+  in.Refuse({"CREATE MATERIALIZED VIEW", "CREATE FUNCTION"});
+  if (in.Accept("STATS")) {
+    in.Expect("FOR");
+    return ShowStats{in.Is("(") ? ReadQueryInParentheses(in) : ReadWholeTable(in)};
+  }
   Show show;
   if (const std::optional<Show::Kind> kind = AcceptShowOfOne(in)) {
     show = {*kind, ReadName(in)};
@@ -293,6 +297,7 @@ constexpr auto kStatements = std::to_array<std::pair<std::string_view, Node (*)(
     {"DROP", ReadDrop},
     {"UNDROP TABLE", [](Cursor& in) -> Node { return Undrop{ReadName(in)}; }},
     {"COMMENT", ReadComment},
+    {"ANALYZE", [](Cursor& in) -> Node { return Analyze{ReadTarget(in), AcceptProperties(in)}; }},
     {"CALL", [](Cursor& in) -> Node { return CallProcedure{ReadName(in), ReadArguments(in)}; }},
     {"SHOW", ReadShow},
     {"DESCRIBE", ReadDescribe},
@@ -315,7 +320,7 @@ constexpr auto kStatements = std::to_array<std::pair<std::string_view, Node (*)(
 Statement ReadUncounted(Cursor& in) {
   const Cursor::Level level(in);
   const Position position = in.position();
-  in.Refuse({"ANALYZE", "REFRESH MATERIALIZED VIEW", "DENY", "RESET SESSION AUTHORIZATION"});
+  in.Refuse({"REFRESH MATERIALIZED VIEW", "DENY", "RESET SESSION AUTHORIZATION"});
   for (const auto& [opening, read] : kStatements) {
     if (in.Accept(opening)) {
       return {position, read(in)};

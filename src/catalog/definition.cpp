@@ -191,6 +191,9 @@ std::string FolderOf(const Settings& settings, const std::string& text, const st
 std::shared_ptr<Catalog> OpenEmbedded(const std::string& name, Settings& settings, const Embedding& embedding,
                                       std::shared_ptr<storage::FileSystem> files) {
   settings.Enter(kJdbc);
+  if (embedding.wrap_files) {
+    files = embedding.wrap_files(std::move(files));
+  }
   const std::string folder =
       FolderOf(settings, settings.Take("default-warehouse-dir").value_or(embedding.folder), *files);
   settings.RefuseUnread(fmt::format("an embedded catalog; set '{}'", kType));

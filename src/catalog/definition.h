@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -26,6 +27,8 @@ struct Embedding {
   std::shared_ptr<Database> database;
   /// For new tables, unless the definition names another.
   std::string folder;
+  /// If set, it gives the files that the catalog is to use in place of those of its definition.
+  std::function<std::shared_ptr<storage::FileSystem>(std::shared_ptr<storage::FileSystem>)> wrap_files;
 };
 
 /// Contacts no server until the catalog is used. Fails with kInvalidCatalogProperty, quoting no secret.

@@ -1,12 +1,15 @@
 #include "catalog/sqlite.h"
 
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <thread>
 
 #include "base/error.h"
+#include "http/url.h"
 
 namespace varve::catalog {
 namespace {
@@ -21,6 +24,14 @@ int PauseWhileBusy(void* /*unused*/, int attempts) {
   }
   std::this_thread::sleep_for(kStep * std::min(attempts + 1, kMaxSteps));
   return 1;
+}
+
+bool Exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+/// Its log is made beside it, so the folder counts too.
+bool IsReadOnly(const std::string& path) {
+  return Exists(path) && (access(path.c_str(), W_OK) != 0 ||
+                          access((std::filesystem::path(path).parent_path() / ".").c_str(), W_OK) != 0);
 }
 
 /// The value must outlive the statement's run.
@@ -57,16 +68,41 @@ void Sqlite::Closer::operator()(sqlite3* connection) const { sqlite3_close_v2(co
 void Sqlite::Closer::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Sqlite::Sqlite(std::string path) : path_(std::move(path)) {
-  sqlite3* connection = nullptr;
-  const int status = sqlite3_open_v2(path_.c_str(), &connection,
-                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
-  connection_.reset(connection);
-  if (status != SQLITE_OK) {
-    FailWithLastError();
+  const auto open = [this](const std::string& name, int flags) {
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+    connection_.reset(connection);
+    if (status != SQLITE_OK) {
+      FailWithLastError();
+    }
+    sqlite3_busy_handler(connection, PauseWhileBusy, nullptr);
+  };
+  if (!IsReadOnly(path_)) {
+    open(path_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    UseWriteAheadLog();
+    Execute("PRAGMA synchronous = FULL");
+  } else if (Exists(path_ + "-shm") && Exists(path_ + "-wal")) {
+    open(path_, SQLITE_OPEN_READONLY);
+  } else {
+    // Nobody has it open, and the index of its log cannot be made. Without locks, SQLite keeps that in memory.
+    open(
+        fmt::format("file:{}?{}", http::PercentEncode(path_), Exists(path_ + "-wal") ? "vfs=unix-none" : "immutable=1"),
+        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+    // It is read at once, since an account that may write could come and change it under us.
+    Execute("PRAGMA locking_mode = EXCLUSIVE");
+    sqlite3_int64 size = 0;
+    unsigned char* bytes = sqlite3_serialize(connection_.get(), "main", &size, 0);
+    constexpr size_t kJournalVersions = 18;
+    if (bytes == nullptr || std::cmp_less(size, kJournalVersions + 2)) {
+      Fail(ErrorKind::kIcebergCatalogError, "Cannot use database '{}': it is unreadable or corrupt", path_);
+    }
+    std::fill_n(bytes + kJournalVersions, 2, 1);  // A database in memory has no write-ahead log.
+    open(":memory:", SQLITE_OPEN_READWRITE);
+    if (sqlite3_deserialize(connection_.get(), "main", bytes, size, size,
+                            SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY) != SQLITE_OK) {
+      FailWithLastError();
+    }
   }
-  sqlite3_busy_handler(connection, PauseWhileBusy, nullptr);
-  UseWriteAheadLog();
-  Execute("PRAGMA synchronous = FULL");
 }
 
 Sqlite::~Sqlite() = default;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/completion_script.h"
 #include "cli/error_report.h"
+#include "cli/moves.h"
 #include "cli/serve.h"
 #include "cli/shell.h"
 #include "cli/terminal_text.h"
@@ -27,6 +28,7 @@ constexpr const char* kExamples = R"x(Examples:
   varve --warehouse ~/lake --file nightly.sql
   echo 'SELECT * FROM trips' | varve --output-format CSV_HEADER > copy.csv
   varve serve --port 8080
+  varve --warehouse ~/lake backup /mnt/backups/monday
   source <(varve completion bash)
 
 A script stops at its first error, with exit status 1.)x";
@@ -150,6 +152,14 @@ int Run(int argc, char** argv) {
   app.option_defaults()->group(usual_group);
   server::ServerOptions server;
   const CLI::App* serve = AddServeCommand(app, server);
+  std::string backup_target;
+  CLI::App* backup = app.add_subcommand("backup", "Copy the warehouse as it is at one moment, while it is in use");
+  backup->fallthrough()->footer("");
+  backup->add_option("folder", backup_target, "A new or empty folder")->type_name("DIR")->required();
+  bool skips_broken = false;
+  CLI::App* relocate = app.add_subcommand("relocate", "Rewrite the paths in a warehouse that was moved or copied");
+  relocate->fallthrough()->footer("");
+  relocate->add_flag("--skip-broken", skips_broken, "Give up on files that are missing or corrupt");
   std::string shell_name;
   app.add_subcommand("completion", "Print the script that makes a shell complete this command")
       ->add_option("shell", shell_name)
@@ -170,6 +180,12 @@ int Run(int argc, char** argv) {
   try {
     if (serve->parsed()) {
       return Serve(arguments.directory, arguments.options, server);
+    }
+    if (backup->parsed()) {
+      return Backup(arguments.directory, arguments.options, backup_target);
+    }
+    if (relocate->parsed()) {
+      return Relocate(arguments.directory, arguments.options, skips_broken);
     }
     Warehouse warehouse(arguments.directory, arguments.options);
     return RunShell(warehouse, shell);

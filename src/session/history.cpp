@@ -122,7 +122,11 @@ std::vector<QueryRecord> QueryHistory::Read() {
   lock.unlock();
 
   std::vector<QueryRecord> records;
-  const LockedLog log(folder_, LOCK_SH);
+  std::optional<LockedLog> log;
+  // On read-only media, nobody rotates.
+  if (access(folder_.parent_path().c_str(), W_OK) == 0) {
+    log.emplace(folder_, LOCK_SH);
+  }
   ReadInto(folder_ / kEarlier, records);
   ReadInto(folder_ / kRecent, records);
   for (const auto& [id, record] : running) {

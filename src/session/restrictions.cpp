@@ -61,6 +61,16 @@ void CheckAllowed(const SessionOptions& options, const sql::Statement& statement
   }
 }
 
+bool MayWrite(const sql::Statement& statement) {
+  if (const auto* start = std::get_if<sql::StartTransaction>(&statement.node)) {
+    return !start->read_only;
+  }
+  if (const auto* call = std::get_if<sql::CallProcedure>(&statement.node)) {
+    return call->name.parts.back().Folded() != "verify_table";
+  }
+  return !ChangesNoTable(statement) && !IsOneOf<sql::Commit, sql::Rollback>(statement.node);
+}
+
 void CheckMayChange(const SessionOptions& options) {
   if (options.transaction && options.transaction->read_only) {
     Fail(ErrorKind::kReadOnlyViolation, "The transaction is read-only");

@@ -13,6 +13,9 @@ namespace varve::session {
 /// Refuses a statement that the session's state rules out by its kind alone.
 void CheckAllowed(const SessionOptions& options, const sql::Statement& statement);
 
+/// Whether the statement may change the warehouse, or begins a transaction that may.
+bool MayWrite(const sql::Statement& statement);
+
 /// Refuses any change at all, in a session or a transaction that only reads.
 void CheckMayChange(const SessionOptions& options);
 

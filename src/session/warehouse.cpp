@@ -1,15 +1,19 @@
 #include "session/warehouse.h"
 
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/ids.h"
 #include "catalog/sql_catalog.h"
 #include "session/listing.h"
+#include "session/moves/backup.h"
+#include "session/moves/placement.h"
 #include "storage/local_file_system.h"
 
 namespace varve {
 namespace {
 
-constexpr std::string_view kDatabaseFile = "catalog.db";
+using session::kDatabaseFile;
 
 /// Its owner and group keep their access, so that a team can still share the warehouse.
 void HideFromOtherAccounts(const std::filesystem::path& database) {
@@ -37,7 +41,17 @@ std::filesystem::path Canonical(const std::filesystem::path& directory) {
   if (error) {
     Fail(ErrorKind::kIcebergFilesystemError, "Cannot use '{}' as a warehouse: {}", directory.string(), error.message());
   }
+  if (std::filesystem::exists(path / session::kUnfinishedBackupFile, error)) {
+    Fail(ErrorKind::kIcebergFilesystemError, "Cannot use '{}' as a warehouse: it is a backup that was not finished",
+         directory.string());
+  }
   return path;
+}
+
+std::filesystem::path SpillFolder(const std::filesystem::path& warehouse) {
+  std::error_code error;
+  const bool is_read_only = ::access(warehouse.c_str(), W_OK) != 0 && errno != ENOENT;
+  return (is_read_only ? std::filesystem::temp_directory_path(error) : warehouse) / (".spill-" + RandomUuid());
 }
 
 /// One that cannot be removed does no harm.
@@ -61,9 +75,10 @@ Warehouse::~Warehouse() = default;
 
 Warehouse::State::State(const std::filesystem::path& directory, const WarehouseOptions& options)
     : folder_(Canonical(directory)),
-      engine_({options.memory_limit, folder_ / (".spill-" + RandomUuid())}),
+      engine_({options.memory_limit, SpillFolder(folder_)}),
       files_(storage::MakeLocalFileSystem()),
       database_(catalog::OpenCatalogDatabase(folder_ / kDatabaseFile)),
+      placement_(std::make_unique<session::Placement>(directory, database_)),
       directory_(database_),
       history_(folder_ / ".history", [this] { return QueriesBehindSnapshots(); }) {
   if (IsSetUp()) {
@@ -82,6 +97,8 @@ Warehouse::State::State(const std::filesystem::path& directory, const WarehouseO
     }
   });
 }
+
+Warehouse::State::~State() = default;
 
 bool Warehouse::State::IsSetUp() {
   return !database_->Query("SELECT 1 FROM sqlite_master WHERE name = 'varve_catalogs'").empty();
@@ -109,9 +126,15 @@ std::optional<catalog::Definition> Warehouse::State::DefinitionOf(const std::str
   return definition;
 }
 
-std::shared_ptr<catalog::Catalog> Warehouse::State::Open(const std::string& name,
-                                                         const catalog::Definition& definition) {
-  return catalog::OpenCatalog(name, definition, {database_, folder_ / storage::EscapeSegment(name)});
+std::shared_ptr<catalog::Catalog> Warehouse::State::Open(const std::string& name, const catalog::Definition& definition,
+                                                         const session::Move* move) {
+  catalog::Embedding embedding{database_, placement_->root() / storage::EscapeSegment(name)};
+  if (move != nullptr) {
+    embedding.wrap_files = [move](std::shared_ptr<storage::FileSystem> files) {
+      return storage::MakeMovedFileSystem(std::move(files), move->paths, move->frozen);
+    };
+  }
+  return catalog::OpenCatalog(name, definition, embedding);
 }
 
 std::shared_ptr<catalog::Catalog> Warehouse::State::FindCatalog(const std::string& name) {
@@ -119,11 +142,12 @@ std::shared_ptr<catalog::Catalog> Warehouse::State::FindCatalog(const std::strin
   if (!definition) {
     return nullptr;
   }
+  const std::shared_ptr<const session::Move> move = catalog::IsEmbedded(*definition) ? placement_->move() : nullptr;
   const std::scoped_lock lock(mutex_);
   OpenedCatalog& opened = catalogs_[name];
   // Any process may have dropped it and made it anew.
-  if (!opened.catalog || opened.definition != *definition) {
-    opened = {*definition, Open(name, *definition)};
+  if (!opened.catalog || opened.definition != *definition || opened.move != move) {
+    opened = {*definition, move, Open(name, *definition, move.get())};
   }
   return opened.catalog;
 }
@@ -159,7 +183,7 @@ bool Warehouse::State::CreateCatalog(const std::string& name, const catalog::Def
     if (!created) {
       return;
     }
-    Open(name, definition);  // Checks the definition.
+    Open(name, definition, nullptr);  // Checks the definition.
     if (catalog::Masked(definition) != definition) {
       HideFromOtherAccounts(folder_ / kDatabaseFile);
     }
@@ -209,9 +233,9 @@ std::vector<table::DeletedFiles> Warehouse::State::Purge(const std::shared_ptr<c
       table::PurgeDroppedTables(catalog, CatalogsOtherThan(*catalog), engine_.cache(), dropped, dry_run);
   for (const catalog::DroppedTable& each : dropped) {
     // Only a folder that the catalog picked is certain to be the table's alone.
-    if (!dry_run && each.metadata_location.starts_with(files_->Normalize(folder_.string()))) {
+    if (!dry_run && each.metadata_location.starts_with(files_->Normalize(placement_->root().string()))) {
       const auto folder = std::filesystem::path(storage::LocalPath(each.metadata_location)).parent_path().parent_path();
-      if (folder.parent_path().parent_path() == folder_ / storage::EscapeSegment(catalog->name())) {
+      if (folder.parent_path().parent_path() == placement_->root() / storage::EscapeSegment(catalog->name())) {
         RemoveEmptyFolders(folder);
       }
     }

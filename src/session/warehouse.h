@@ -22,14 +22,21 @@
 
 namespace varve {
 
+namespace session {
+class Placement;
+struct Move;
+}  // namespace session
+
 /// What the sessions of a warehouse share. Thread-safe.
 struct Warehouse::State {
  public:
   State(const std::filesystem::path& directory, const WarehouseOptions& options);
+  ~State();
 
   engine::Engine& engine() { return engine_; }
   access::Directory& directory() { return directory_; }
   session::QueryHistory& history() { return history_; }
+  session::Placement& placement() { return *placement_; }
 
   /// Sorted.
   std::vector<std::string> CatalogNames();
@@ -54,11 +61,13 @@ struct Warehouse::State {
  private:
   struct OpenedCatalog {
     catalog::Definition definition;
+    std::shared_ptr<const session::Move> move;
     std::shared_ptr<catalog::Catalog> catalog;
   };
 
   bool IsSetUp();
-  std::shared_ptr<catalog::Catalog> Open(const std::string& name, const catalog::Definition& definition);
+  std::shared_ptr<catalog::Catalog> Open(const std::string& name, const catalog::Definition& definition,
+                                         const session::Move* move);
   std::vector<std::shared_ptr<catalog::Catalog>> EmbeddedCatalogs();
   void ChangeSchema(const session::SchemaName& schema, const std::function<void()>& change);
   std::set<std::string> QueriesBehindSnapshots();
@@ -68,6 +77,7 @@ struct Warehouse::State {
   engine::Engine engine_;
   std::shared_ptr<storage::FileSystem> files_;
   std::shared_ptr<catalog::Sqlite> database_;
+  std::unique_ptr<session::Placement> placement_;
   access::Directory directory_;
   session::QueryHistory history_;
   std::mutex mutex_;

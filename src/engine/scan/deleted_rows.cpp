@@ -90,20 +90,12 @@ table::Weighed<PositionsByPath> ReadPositions(duckdb::ClientContext& client, con
   const iceberg::PathSpelling spelling(*table.metadata);
   std::string current_path;
   Roaring* current = nullptr;
-  ReadFields(client, table, file, PositionDeleteFields(), [&](duckdb::DataChunk& rows) {
-    const auto* paths = FlatVector::GetData<duckdb::string_t>(rows.data[0]);
-    const auto* positions = FlatVector::GetData<int64_t>(rows.data[1]);
-    for (size_t row = 0; row < rows.size(); ++row) {
-      if (FlatVector::IsNull(rows.data[0], row) || FlatVector::IsNull(rows.data[1], row) ||
-          !std::in_range<uint32_t>(positions[row])) {
-        Fail(ErrorKind::kIcebergBadData, "The delete file {} holds an impossible position", file.entry().path);
-      }
-      if (current == nullptr || current_path != View(paths[row])) {
-        current_path = View(paths[row]);
-        current = &(*result)[spelling.Of(current_path)];
-      }
-      current->add(static_cast<uint32_t>(positions[row]));
+  VisitPositions(client, table, file, [&](std::string_view path, uint32_t position) {
+    if (current == nullptr || current_path != path) {
+      current_path = path;
+      current = &(*result)[spelling.Of(current_path)];
     }
+    current->add(position);
   });
   size_t bytes = 0;
   for (auto& [path, positions] : *result) {
@@ -218,6 +210,21 @@ table::Weighed<Roaring> MergeDeletes(duckdb::ClientContext& client, const table:
 std::vector<Field> PositionDeleteFields() {
   return {{iceberg::kDeleteFilePathId, "file_path", {iceberg::TypeId::kString}, true},
           {iceberg::kDeletePositionId, "pos", {iceberg::TypeId::kLong}, true}};
+}
+
+void VisitPositions(duckdb::ClientContext& client, const table::Table& table, const table::FileRef& file,
+                    const std::function<void(std::string_view, uint32_t)>& visit) {
+  ReadFields(client, table, file, PositionDeleteFields(), [&](duckdb::DataChunk& rows) {
+    const auto* paths = FlatVector::GetData<duckdb::string_t>(rows.data[0]);
+    const auto* positions = FlatVector::GetData<int64_t>(rows.data[1]);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (FlatVector::IsNull(rows.data[0], row) || FlatVector::IsNull(rows.data[1], row) ||
+          !std::in_range<uint32_t>(positions[row])) {
+        Fail(ErrorKind::kIcebergBadData, "The delete file {} holds an impossible position", file.entry().path);
+      }
+      visit(View(paths[row]), static_cast<uint32_t>(positions[row]));
+    }
+  });
 }
 
 std::shared_ptr<const Roaring> DeletedRows(duckdb::ClientContext& client, const table::Table& table,

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "http/url.h"
 #include "server/rest/call.h"
+#include "session/moves/relocation.h"
 
 namespace varve::server {
 namespace {
@@ -184,7 +185,11 @@ HttpResponse RestCatalog::Handle(const HttpRequest& request, const access::Ident
     }
     try {
       const access::Guard guard(warehouse.directory(), caller);
-      return route.handle({request, warehouse, staged_, guard, catalog, *name, ParseBody(request)});
+      // Other engines go wherever the metadata points.
+      session::EnsureInPlace(warehouse);
+      const std::shared_ptr<catalog::Catalog> in_place = warehouse.FindCatalog(catalog->name());
+      return route.handle(
+          {request, warehouse, staged_, guard, in_place ? in_place : catalog, *name, ParseBody(request)});
     } catch (const Json::exception& error) {
       return ErrorResponse(400, "BadRequestException",
                            fmt::format("The request's JSON is malformed: {}", error.what()));

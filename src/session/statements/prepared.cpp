@@ -1,6 +1,8 @@
 // Running any statement, and the statements that prepare and run others.
 
 #include "session/cluster/handoff.h"
+#include "session/moves/placement.h"
+#include "session/moves/relocation.h"
 #include "session/restrictions.h"
 #include "session/statements/describe.h"
 #include "session/statements/statements.h"
@@ -55,6 +57,12 @@ Result Dispatch(Context& context, const sql::Statement& statement) {
     CheckAllowed(context.session().options, statement);
   } catch (const Error& error) {
     throw error.At(statement.position);
+  }
+  // A transaction cannot begin to write to tables that it has read by their old paths.
+  if (Warehouse::State& warehouse = context.session().warehouse;
+      MayWrite(statement) &&
+      (warehouse.placement().is_writable() || !std::holds_alternative<sql::StartTransaction>(statement.node))) {
+    EnsureInPlace(warehouse, [&context] { context.connection().ThrowIfCanceled(); });
   }
   try {
     if (std::optional<Result> result = RunOnCluster(context, statement)) {

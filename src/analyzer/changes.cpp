@@ -176,15 +176,9 @@ struct TargetScan {
   }
 };
 
-bool ReadsTableElsewhere(const table::TableVersion& target, Context& context) {
-  return std::ranges::any_of(context.tables_read(),
-                             [&](const auto& table) { return table->metadata->uuid == target.metadata->uuid; });
-}
-
 /// The rows of the target that a statement has read, if it looks only at those for which `condition` holds.
-RowFilter RowsRead(const TargetScan& target, const ExpressionPtr& condition, Context& context) {
-  return ReadsTableElsewhere(*target.table, context) ? RowFilter{}
-                                                     : ToRowFilter(condition, *target.source.relation, context);
+RowFilter RowsRead(const TargetScan& target, const ExpressionPtr& condition, const Context& context) {
+  return ToRowFilter(condition, *target.source.relation, context);
 }
 
 Change DeleteWhere(const sql::TableReference& reference, const sql::ExpressionPtr& where, Access access,
@@ -308,10 +302,7 @@ Change AnalyzeChange(const sql::Insert& statement, Environment& environment) {
     });
   }
   return {
-      .target = target.table,
-      .rows = rows,
-      .value_count = rows->columns.size(),
-      .read = {ReadsTableElsewhere(*target.table, context) ? iceberg::Predicate::True() : iceberg::Predicate::False()}};
+      .target = target.table, .rows = rows, .value_count = rows->columns.size(), .read = {iceberg::Predicate::False()}};
 }
 
 Change AnalyzeChange(const sql::Update& statement, Environment& environment) {

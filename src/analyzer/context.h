@@ -64,8 +64,6 @@ class Context {
   const FunctionRegistry& functions() const { return environment_.functions(); }
   const SessionFacts& facts() const { return environment_.facts(); }
   Namespace& names() { return names_; }
-  /// One for each scan made so far.
-  std::vector<std::shared_ptr<const table::TableVersion>>& tables_read() { return tables_read_; }
 
   int NewId();
   Column NewColumn(Type type);
@@ -83,7 +81,6 @@ class Context {
  private:
   Environment& environment_;
   Namespace names_;
-  std::vector<std::shared_ptr<const table::TableVersion>> tables_read_;
   int last_id_ = 0;
   int depth_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,10 @@
 #include "base/value.h"
 #include "sql/expression.h"
 #include "sql/name.h"
+
+namespace varve::iceberg {
+struct Predicate;
+}
 
 namespace varve::analyzer {
 
@@ -97,6 +102,9 @@ class Environment {
   /// Finds a table, checks privileges and pins a version, or throws kTableNotFound or the like. The analyzer refuses
   /// to write to anything but a table, and refuses a version clause on a view.
   virtual ResolvedTable Resolve(const TableRequest& request) = 0;
+
+  /// Offers to tell which rows of a version from Resolve can matter to the statement. Without this call, all can.
+  virtual void Narrow(const table::TableVersion& /*version*/, const std::function<iceberg::Predicate()>& /*rows*/) {}
 
   /// Rows that the session's program has given this name, or null. Outside views, they hide a table of that name.
   virtual std::shared_ptr<const FileSource> FindSource(const std::string& name) = 0;

@@ -14,6 +14,7 @@
 #include "analyzer/parameter_types.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/plan_walk.h"
+#include "analyzer/row_filter.h"
 #include "analyzer/type_rules.h"
 #include "analyzer/windows.h"
 #include "base/number_text.h"
@@ -75,7 +76,12 @@ class SelectAnalyzer {
   }
 
   Query Run() {
-    RelationPtr relation = MakeFilter(source_.relation, AnalyzeCondition(select_.where, RowSite("WHERE clause")));
+    const ExpressionPtr where = AnalyzeCondition(select_.where, RowSite("WHERE clause"));
+    if (const auto* scan = std::get_if<TableScan>(&source_.relation->node); scan != nullptr && !scan->files) {
+      context_.environment().Narrow(*scan->table,
+                                    [&] { return ToRowFilter(where, *source_.relation, context_).predicate; });
+    }
+    RelationPtr relation = MakeFilter(source_.relation, where);
     AnalyzeOutputs();
     ExpressionPtr having = AnalyzeCondition(select_.having, {context_, &scope_, "HAVING clause", grouping()});
     const size_t output_windows = windows_.columns().size();

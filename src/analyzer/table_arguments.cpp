@@ -60,7 +60,6 @@ TablePtr ReadTable(const TableRequest& request, Context& context) {
   if (table == nullptr) {
     Fail(ErrorKind::kNotSupported, "'{}' is not an Iceberg table, and has no versions", request.table.text);
   }
-  context.tables_read().push_back(*table);
   return *table;
 }
 

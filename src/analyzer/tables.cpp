@@ -241,7 +241,6 @@ Source AnalyzeTable(const sql::TableReference& reference, Context& context) {
   }
   const ResolvedTable resolved = Resolve(request, position, context);
   if (const auto* table = std::get_if<TablePtr>(&resolved)) {
-    context.tables_read().push_back(*table);
     return ScanTable({*table, std::move(name)}, false, context);
   }
   if (const auto* view = std::get_if<ViewDefinition>(&resolved)) {

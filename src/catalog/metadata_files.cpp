@@ -9,7 +9,6 @@
 #include "iceberg/checksum_line.h"
 
 namespace varve::catalog {
-namespace {
 
 /// Files are named `00012-<uuid>.metadata.json` or, where there is no catalog, `v12.metadata.json`.
 uint64_t VersionAfter(std::string_view location) {
@@ -21,8 +20,6 @@ uint64_t VersionAfter(std::string_view location) {
   const auto [end, error] = std::from_chars(name.begin(), name.end(), version);
   return error == std::errc() && end != name.end() && (*end == '-' || *end == '.') ? uint64_t{version} + 1 : 0;
 }
-
-}  // namespace
 
 bool AsksForGzip(const iceberg::Properties& properties) {
   const auto codec = properties.find("write.metadata.compression-codec");

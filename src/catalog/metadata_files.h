@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -13,6 +14,9 @@ namespace varve::catalog {
 
 /// Whether these properties have metadata files compressed. An unknown codec is a kInvalidTableProperty.
 bool AsksForGzip(const iceberg::Properties& properties);
+
+/// The number in the name of the metadata file that follows this one.
+uint64_t VersionAfter(std::string_view location);
 
 /// The metadata files of one commit. They are removed again unless the commit may have happened.
 class MetadataFiles {

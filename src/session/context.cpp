@@ -1,10 +1,12 @@
 #include "session/context.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "analyzer/analyzer.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/ids.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "engine/files/files.h"
@@ -15,6 +17,7 @@
 #include "session/settings.h"
 #include "session/system/system_tables.h"
 #include "session/views.h"
+#include "table/activity.h"
 
 namespace varve::session {
 namespace {
@@ -22,6 +25,11 @@ namespace {
 using access::Privilege;
 using analyzer::TableRequest;
 using catalog::EntryKind;
+
+/// A statement that has run for longer is not run again unasked.
+constexpr std::chrono::seconds kRestartPeriod{30};
+/// On a catalog that has no single moment, busy tables may never hold still together.
+constexpr int kMaxConfirmations = 8;
 
 /// The part of a name that has `following` parts after it, if there is one.
 std::optional<std::string> PartBefore(const sql::QualifiedName& name, size_t following) {
@@ -70,6 +78,20 @@ std::string BranchOf(const TableSpelling& spelling, const TableRequest& request)
   return spelling.branch.value_or(request.branch.value_or(std::string(iceberg::kMainBranch)));
 }
 
+/// The branch or tag that may show other rows later; nothing for a version that is fixed.
+std::optional<std::string> RefRead(const table::TableVersion& version, const TableRequest& request,
+                                   int64_t now_micros) {
+  if (version.branch || !request.version) {
+    return version.branch;
+  }
+  if (const auto* ref = std::get_if<analyzer::Version::Ref>(&request.version->point)) {
+    return ref->name;
+  }
+  const auto* time = std::get_if<analyzer::Version::Time>(&request.version->point);
+  return time != nullptr && time->micros / 1000 >= now_micros / 1000 ? std::optional(std::string(iceberg::kMainBranch))
+                                                                     : std::nullopt;
+}
+
 [[noreturn]] void FailNotPlain(const sql::Identifier& name) {
   Fail(ErrorKind::kNotSupported, name.position,
        "This statement takes a plain name, but '{}' stands for a branch, a snapshot or a metadata table", name.text);
@@ -83,6 +105,10 @@ Context::Context(Session::State& session, std::string query_id)
       guard_(session.warehouse.directory(), {session.options.user, session.options.local}, session.options.role),
       facts_{session.options.user, session.options.catalog, session.options.schema, session.options.time_zone,
              NowMicros()} {
+  BeginQuery();
+}
+
+void Context::BeginQuery() {
   connection().Begin({facts_.time_zone, facts_.start_micros, facts_.user, facts_.catalog, facts_.schema});
 }
 
@@ -306,6 +332,9 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
   const table::Table table = Load(object);
   const TableRequest meant = is_versioned ? request : WithDefaultVersion(request, table);
   Authorize(AccessObject(table), meant, BranchOf(spelling, meant));
+  if (!request.access.writes()) {
+    TransactionOf(object.catalog).RequireMoment(table);
+  }
   table::TableVersion version = Pin(table, spelling, meant);
   if (version.branch && Chosen(session_.options, kAsOf)) {
     Fail(ErrorKind::kNotSupported,
@@ -318,13 +347,84 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
   if (request.access.writes()) {
     table::CheckWritable(version);
     CheckMayMove(session_.options, table, version.branch.value());
-  } else if (session_.options.transaction) {
-    TransactionOf(object.catalog).DependOn(version, {.rows = iceberg::Predicate::True()});
+    has_target_ = true;
   }
   if (version.branch == iceberg::kMainBranch) {
     tables_read_.insert(object.ToSql());
   }
-  return std::make_shared<const table::TableVersion>(std::move(version));
+  auto resolved = std::make_shared<const table::TableVersion>(std::move(version));
+  if (auto ref = request.access.writes() ? std::nullopt : RefRead(*resolved, meant, facts_.start_micros)) {
+    reads_.push_back({resolved, *std::move(ref)});
+  }
+  return resolved;
+}
+
+void Context::Narrow(const table::TableVersion& version, const std::function<iceberg::Predicate()>& rows) {
+  // Nothing checks a lone query's rows again.
+  if (!has_target_ && !session_.options.transaction) {
+    return;
+  }
+  const auto read = std::ranges::find(reads_, &version, [](const Read& each) { return each.version.get(); });
+  if (read != reads_.end()) {
+    read->rows = rows();
+  }
+}
+
+void Context::NoteRead(const table::TableVersion& version) {
+  if (version.branch) {
+    reads_.push_back({std::make_shared<const table::TableVersion>(Held(version)), *version.branch});
+  }
+}
+
+void Context::HandOverReads() {
+  for (Read& read : std::exchange(reads_, {})) {
+    table::Transaction& transaction = TransactionOf(read.version->catalog);
+    if (session_.options.transaction) {
+      transaction.DependOn(*read.version, std::move(read.ref), {.rows = std::move(read.rows)});
+    } else {
+      transaction.NoteRead(*read.version, std::move(read.ref), std::move(read.rows));
+    }
+  }
+}
+
+void Context::Settle(bool will_write) {
+  HandOverReads();
+  if (const auto& open = session_.options.transaction; open && open->tables && !will_write) {
+    open->tables->ConfirmReads(false);
+  }
+  for (auto& [catalog, transaction] : transactions_) {
+    if (restarts_ < kMaxConfirmations) {
+      transaction.ConfirmVersions(will_write);
+    }
+    if (!will_write) {
+      transaction.ConfirmReads(true);
+    }
+  }
+}
+
+bool Context::StartOver() {
+  if (std::ranges::none_of(transactions_, [](const auto& each) { return each.second.may_start_over(); }) ||
+      (source_read_ && has_run_) || std::chrono::steady_clock::now() > began_ + kRestartPeriod) {
+    return false;
+  }
+  // What it met may be a commit that is still under way.
+  std::this_thread::sleep_for(std::chrono::microseconds(RandomId() % (1 + (1000 * std::min(restarts_++, 50)))));
+  connection().ThrowIfCanceled();
+  BeginQuery();
+  changes_ = nullptr;
+  transactions_.clear();
+  reads_.clear();
+  created_.reset();
+  parameters_.clear();
+  has_run_ = false;
+  return true;
+}
+
+table::TableVersion Context::Held(table::TableVersion version) const {
+  if (activity_) {
+    activity_->Hold(version);
+  }
+  return version;
 }
 
 table::Table Context::Load(const ObjectName& object) {
@@ -348,33 +448,42 @@ table::TableVersion Context::Pin(const table::Table& table, const TableSpelling&
     return Travel(table, *request.version);
   }
   if (spelling.snapshot_id) {
-    return table::AtSnapshot(table, *spelling.snapshot_id);
+    return Held(table::AtSnapshot(table, *spelling.snapshot_id));
   }
   const std::optional<std::string>& branch = spelling.branch ? spelling.branch : request.branch;
-  return branch ? table::AtBranch(table, *branch) : table::Head(table);
+  return Held(branch ? table::AtBranch(table, *branch) : table::Head(table));
 }
 
 table::TableVersion Context::Travel(const table::Table& table, const analyzer::Version& version) const {
   using analyzer::Version;
   const table::Travel travel = version.before ? table::Travel::kBefore : table::Travel::kAsOf;
-  return std::visit(
+  return Held(std::visit(
       Overloaded{
           [&](const Version::SnapshotId& point) { return table::AtSnapshot(table, point.id, travel); },
           [&](const Version::Ref& point) { return table::AtRef(table, point.name, travel); },
           [&](const Version::Time& point) { return table::AtTime(table, point.micros, travel, facts_.start_micros); },
       },
-      version.point);
+      version.point));
 }
 
 table::Transaction& Context::TransactionOf(const std::shared_ptr<catalog::Catalog>& catalog) {
   const std::shared_ptr<table::FileCache>& cache = session_.warehouse.engine().cache();
   if (!session_.options.transaction) {
-    return transactions_.try_emplace(catalog->name(), catalog, cache).first->second;
+    if (!activity_) {
+      activity_ = std::make_shared<table::Activity>(session_.warehouse.folder());
+    }
+    const auto [place, is_new] = transactions_.try_emplace(catalog->name(), catalog, cache, activity_);
+    // This lists all tables, so it is only for a statement whose own did not hold still.
+    if (is_new && restarts_ > 0) {
+      place->second.FixMomentIfAny();
+    }
+    return place->second;
   }
   std::optional<table::Transaction>& tables = session_.options.transaction->tables;
   if (!tables) {
-    tables.emplace(catalog, cache).FixMoment();
+    tables.emplace(catalog, cache, std::make_shared<table::Activity>(session_.warehouse.folder())).FixMoment();
   }
+  activity_ = tables->activity();
   if (tables->catalog().name() != catalog->name()) {
     Fail(ErrorKind::kNotSupported, "A transaction uses one catalog, and this one has begun in '{}'",
          tables->catalog().name());
@@ -386,6 +495,7 @@ table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& ca
   CheckMayChange(session_.options);
   table::Transaction& transaction = TransactionOf(catalog);
   Check(changes_ == nullptr || changes_ == &transaction, "a statement changes one catalog");
+  Settle(true);
   iceberg::Properties summary{{std::string(kQueryIdEntry), query_id_}, {std::string(kUserEntry), facts_.user}};
   if (const std::optional<std::string> message = Chosen(session_.options, kCommitMessage)) {
     summary.emplace(kMessageEntry, *message);
@@ -397,6 +507,7 @@ table::Transaction& Context::Changes(const std::shared_ptr<catalog::Catalog>& ca
 }
 
 void Context::Commit() {
+  HandOverReads();
   if (table::Transaction* const changes = std::exchange(changes_, nullptr)) {
     connection().ThrowIfCanceled();
     // This goes by the table's UUID, so it gives nothing if the commit fails. An admin has no need to own.
@@ -404,7 +515,8 @@ void Context::Commit() {
       guard_.TakeOwnership(AccessObject(Load(*created_)));
     }
     if (!session_.options.transaction) {
-      changes->Commit();
+      has_run_ = true;
+      changes->Commit([this] { connection().ThrowIfCanceled(); });
     }
   }
 }

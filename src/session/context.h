@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -87,15 +89,37 @@ class Context final : public analyzer::Environment {
   /// Commits what was staged, if anything was, unless an open transaction is to do so.
   void Commit();
 
+  /// Call it between analyzing a query and running it, as Changes does for a change. It may fail for StartOver.
+  void Settle(bool will_write = false);
+
+  /// Notes a branch that the statement reads other than through Resolve.
+  void NoteRead(const table::TableVersion& version);
+
+  /// After an error: whether to run the statement again, on newer versions. If so, all that it did is forgotten.
+  bool StartOver();
+
+  /// How other statements see this one. Null until it has named a table.
+  const std::shared_ptr<table::Activity>& activity() const { return activity_; }
+
   const analyzer::FunctionRegistry& functions() const override;
   const analyzer::SessionFacts& facts() const override { return facts_; }
   std::span<const sql::ExpressionPtr> parameters() const override { return parameters_; }
   analyzer::ResolvedTable Resolve(const analyzer::TableRequest& request) override;
+  void Narrow(const table::TableVersion& version, const std::function<iceberg::Predicate()>& rows) override;
   std::shared_ptr<const analyzer::FileSource> FindSource(const std::string& name) override;
   std::shared_ptr<const analyzer::FileSource> Inspect(const analyzer::FileRequest& request) override;
   Value Evaluate(const analyzer::Expression& expression) override;
 
  private:
+  struct Read {
+    std::shared_ptr<const table::TableVersion> version;
+    std::string ref;
+    iceberg::Predicate rows;
+  };
+
+  void BeginQuery();
+  void HandOverReads();
+  table::TableVersion Held(table::TableVersion version) const;
   SchemaName Admit(const std::optional<std::string>& catalog, std::string schema, Intent intent) const;
   table::Transaction& TransactionOf(const std::shared_ptr<catalog::Catalog>& catalog);
   void Authorize(const access::Object& object, const analyzer::TableRequest& request, const std::string& branch) const;
@@ -112,7 +136,15 @@ class Context final : public analyzer::Environment {
   std::string query_id_;
   access::Guard guard_;
   analyzer::SessionFacts facts_;
+  std::shared_ptr<table::Activity> activity_;
   std::map<std::string, table::Transaction> transactions_;
+  /// Those that no transaction has been told of yet.
+  std::vector<Read> reads_;
+  bool has_target_ = false;
+  /// Whether its query has, and so may have used up registered data.
+  bool has_run_ = false;
+  int restarts_ = 0;
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   table::Transaction* changes_ = nullptr;
   /// Both are by their names in SQL.
   std::set<std::string> tables_read_;

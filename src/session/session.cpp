@@ -16,6 +16,7 @@
 #include "session/state.h"
 #include "session/statements/statements.h"
 #include "sql/parser.h"
+#include "table/activity.h"
 
 namespace varve {
 namespace {
@@ -55,6 +56,40 @@ class RowsInTransaction final : public engine::RowStream {
   std::weak_ptr<session::OpenTransaction> transaction_;
 };
 
+/// Expiry keeps what a query reads until its last row.
+class RowsOfActivity final : public engine::RowStream {
+ public:
+  RowsOfActivity(std::unique_ptr<engine::RowStream> rows, std::shared_ptr<table::Activity> activity)
+      : activity_(std::move(activity)), rows_(std::move(rows)) {}
+
+  std::optional<Batch> Next() override {
+    std::shared_ptr<table::Activity> activity = std::move(activity_);
+    std::optional<Batch> batch = rows_->Next();
+    if (batch) {
+      activity_ = std::move(activity);
+    }
+    return batch;
+  }
+
+ private:
+  std::shared_ptr<table::Activity> activity_;
+  std::unique_ptr<engine::RowStream> rows_;
+};
+
+Result RunToCommit(session::Context& context, const sql::Statement& statement) {
+  while (true) {
+    try {
+      Result result = Dispatch(context, statement);
+      context.Commit();
+      return result;
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::kTransactionConflict || !context.StartOver()) {
+        throw;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 // The time, a counter, and five characters that tell this process from others.
@@ -85,8 +120,11 @@ Result Session::Execute(std::string_view sql, std::string query_id) {
   Result result;
   try {
     session::Context context(*state_, query_id);
-    result = Dispatch(context, sql::ParseStatement(sql));
-    context.Commit();
+    result = RunToCommit(context, sql::ParseStatement(sql));
+    if (!transaction && result.rows && context.activity()) {
+      context.activity()->order().End();
+      result.rows = std::make_unique<RowsOfActivity>(std::move(result.rows), context.activity());
+    }
   } catch (...) {
     if (transaction) {
       transaction->aborted = true;

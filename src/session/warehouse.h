@@ -33,6 +33,7 @@ struct Warehouse::State {
   State(const std::filesystem::path& directory, const WarehouseOptions& options);
   ~State();
 
+  const std::filesystem::path& folder() const { return folder_; }
   engine::Engine& engine() { return engine_; }
   access::Directory& directory() { return directory_; }
   session::QueryHistory& history() { return history_; }

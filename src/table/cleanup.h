@@ -13,6 +13,8 @@
 /// version, and deletes nothing if it cannot read all that it must keep, or if the table does not own its files.
 namespace varve::table {
 
+class Activity;
+
 /// The catalogs beside a table's own, whose tables may have files in the same places.
 using Catalogs = std::vector<std::shared_ptr<catalog::Catalog>>;
 
@@ -42,6 +44,8 @@ struct ExpiryOptions {
   /// Also forgets the schemas and partition specs that no remaining snapshot uses.
   bool clean_metadata = false;
   bool dry_run = false;
+  /// The caller's, by which it sees the snapshots that other statements are using, and keeps them.
+  std::shared_ptr<Activity> activity;
 };
 
 struct Expiry {
@@ -66,8 +70,10 @@ struct Orphans {
 
 /// Deletes the files under the table's location that were last modified before `older_than_ms` and belong to nothing:
 /// not to this table, nor to any table, view or dropped table that a catalog knows, nor to one that is known only by
-/// its metadata files there.
-Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run);
+/// its metadata files there, nor to a statement that `activity` sees running. Any other writer whose files it takes
+/// will fail to commit.
+Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run,
+                          const std::shared_ptr<Activity>& activity = nullptr);
 
 /// Forgets each dropped table for good, then deletes the files that it reaches. It spares all files of a table that has
 /// `gc.enabled` false or whose metadata is unreadable, and those that another table in the same folder reaches too.

@@ -5,7 +5,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "iceberg/provenance.h"
+#include "table/activity.h"
 #include "table/cleanup.h"
+#include "table/commit_times.h"
 #include "table/lineage.h"
 #include "table/manifests.h"
 #include "table/reachable_files.h"
@@ -22,13 +24,13 @@ using SnapshotIds = std::unordered_set<int64_t>;
 
 constexpr ErrorKind kInvalid = ErrorKind::kInvalidProcedureArgument;
 
-std::vector<std::string> LapsedRefs(const TableMetadata& table, int64_t now_ms) {
+std::vector<std::string> LapsedRefs(const TableMetadata& table, const SnapshotTimes& times, int64_t now_ms) {
   const int64_t default_age = table.IntegerProperty("history.expire.max-ref-age-ms", INT64_MAX);
   std::vector<std::string> names;
   for (const auto& [name, ref] : table.refs) {
     const SnapshotPtr snapshot = table.snapshots.Find(ref.snapshot_id);
     if (name != iceberg::kMainBranch && snapshot &&
-        now_ms - snapshot->timestamp_ms > ref.max_ref_age_ms.value_or(default_age)) {
+        now_ms - times.Of(*snapshot) > ref.max_ref_age_ms.value_or(default_age)) {
       names.push_back(name);
     }
   }
@@ -36,7 +38,8 @@ std::vector<std::string> LapsedRefs(const TableMetadata& table, int64_t now_ms) 
 }
 
 /// The snapshots that some ref's retention keeps, and the young ones that are on no branch.
-SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& options, int64_t now_ms) {
+SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& options, const SnapshotTimes& times,
+                              int64_t now_ms) {
   const int64_t default_count =
       options.retain_last.value_or(table.IntegerProperty("history.expire.min-snapshots-to-keep", 1));
   SnapshotIds retained;
@@ -52,18 +55,36 @@ SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& o
     bool keeps = true;
     for (const SnapshotPtr& snapshot : Ancestors(table, table.HeadOf(name))) {
       on_a_branch.insert(snapshot->id);
-      keeps = keeps && (seen++ < count || snapshot->timestamp_ms >= cutoff);
+      keeps = keeps && (seen++ < count || times.Of(*snapshot) >= cutoff);
       if (keeps) {
         retained.insert(snapshot->id);
       }
     }
   }
   for (const SnapshotPtr& snapshot : table.snapshots) {
-    if (!on_a_branch.contains(snapshot->id) && snapshot->timestamp_ms >= options.older_than_ms) {
+    if (!on_a_branch.contains(snapshot->id) && times.Of(*snapshot) >= options.older_than_ms) {
       retained.insert(snapshot->id);
     }
   }
   return retained;
+}
+
+/// Those that running statements read, and their descendants, by which a writer checks for conflicts.
+SnapshotIds SnapshotsInUse(const Table& table, const ExpiryOptions& options) {
+  options.activity->order().CountExpiry();
+  SnapshotIds in_use;
+  for (const SnapshotPtr& snapshot : table.metadata->snapshots) {
+    if ((snapshot->parent_id && in_use.contains(*snapshot->parent_id)) ||
+        options.activity->OthersHold(*table.metadata, snapshot->id)) {
+      in_use.insert(snapshot->id);
+    }
+  }
+  for (const int64_t id : options.snapshot_ids) {
+    if (in_use.contains(id)) {
+      FailWithConflict(table, fmt::format("is using snapshot {}", id));
+    }
+  }
+  return in_use;
 }
 
 /// The bases of branches that would otherwise expire. One that the user names goes all the same.
@@ -148,12 +169,16 @@ void RemoveUnusedSpecsAndSchemas(Draft& draft) {
 void Expire(Draft& draft, const ExpiryOptions& options, Expiry& expiry) {
   CheckGarbageCollection(draft.table());
   const int64_t now_ms = NowMillis();
-  expiry.dropped_refs = LapsedRefs(draft.metadata(), now_ms);
+  const SnapshotTimes times(draft.metadata(), now_ms);
+  expiry.dropped_refs = LapsedRefs(draft.metadata(), times, now_ms);
   for (const std::string& name : expiry.dropped_refs) {
     draft.Apply({iceberg::RemoveSnapshotRef{name}});
   }
   const Lineage lineage(draft.metadata());
-  SnapshotIds retained = RetainedSnapshots(draft.metadata(), options, now_ms);
+  SnapshotIds retained = RetainedSnapshots(draft.metadata(), options, times, now_ms);
+  if (options.activity) {
+    retained.merge(SnapshotsInUse(draft.table(), options));
+  }
   expiry.kept_merge_bases = BasesToKeep(lineage, retained, options);
   retained.insert(expiry.kept_merge_bases.begin(), expiry.kept_merge_bases.end());
   expiry.snapshot_ids = SnapshotsToExpire(draft.table(), options, std::move(retained));
@@ -179,7 +204,7 @@ Expiry ExpireSnapshots(const Table& table, const Catalogs& other_catalogs, const
   Expiry expiry;
   Table before;
   Table after;
-  Transaction transaction(table.catalog, table.cache);
+  Transaction transaction(table.catalog, table.cache, options.activity);
   transaction.Stage(table, [&](Draft& draft) {
     before = draft.table();
     Expire(draft, options, expiry);

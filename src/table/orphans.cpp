@@ -1,14 +1,27 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <set>
 #include <unordered_set>
 
+#include "base/clock.h"
+#include "base/datetime.h"
 #include "base/error.h"
 #include "iceberg/provenance.h"
+#include "table/activity.h"
 #include "table/cleanup.h"
 #include "table/reachable_files.h"
+#include "table/transaction.h"
 
 namespace varve::table {
 namespace {
+
+/// A writer of older files is taken to be dead, unless it is seen running.
+constexpr int64_t kYoungMs = 7 * kMillisPerDay;
+/// Of earlier removals, which may not have got to their files yet.
+constexpr size_t kEarlierSignatures = 50;
 
 /// Whittles the files under a table's location down to those that nothing claims.
 class OrphanFinder {
@@ -66,6 +79,10 @@ class OrphanFinder {
     });
   }
 
+  void SpareRunning(const Activity& activity) {
+    SpareIf([&](const storage::FileInfo& file) { return activity.OthersMayCommit(*table_.metadata, file.location); });
+  }
+
   const std::vector<storage::FileInfo>& files() const { return files_; }
 
  private:
@@ -112,9 +129,41 @@ class OrphanFinder {
   std::vector<storage::FileInfo> files_;
 };
 
+/// Writers on other machines cannot be seen. A commit makes them lose the race, and tells those whose files are to go.
+/// Returns whether it made one.
+bool StopWriters(const Table& table, const std::vector<storage::FileInfo>& doomed,
+                 const std::shared_ptr<Activity>& activity) {
+  std::set<std::string> signatures;
+  bool has_metadata = false;
+  for (const storage::FileInfo& file : doomed) {
+    if (file.modified_ms > NowMillis() - kYoungMs) {
+      has_metadata = has_metadata || IsMetadataFile(file.location);
+      if (const std::optional<std::string_view> signature = Activity::SignatureOf(file.location)) {
+        signatures.emplace(*signature);
+      }
+    }
+  }
+  if ((signatures.empty() && !has_metadata) || table.metadata->format_version < iceberg::kDefaultFormatVersion) {
+    return false;
+  }
+  Transaction transaction(table.catalog, table.cache, activity);
+  transaction.Stage(table, [&](Draft& draft) {
+    std::vector<std::string> listed(signatures.begin(), signatures.end());
+    const std::string earlier = draft.metadata().Property(kRemovedWritesProperty, "");
+    for (const auto signature : std::views::split(earlier, ' ') | std::views::take(kEarlierSignatures)) {
+      listed.emplace_back(signature.begin(), signature.end());
+    }
+    draft.Apply(
+        {iceberg::SetProperties{{{std::string(kRemovedWritesProperty), fmt::to_string(fmt::join(listed, " "))}}}});
+  });
+  transaction.Commit();
+  return true;
+}
+
 }  // namespace
 
-Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run) {
+Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, int64_t older_than_ms, bool dry_run,
+                          const std::shared_ptr<Activity>& activity) {
   CheckGarbageCollection(table);
   iceberg::RefuseChangeOfCopy(*table.metadata);
   if (!iceberg::OwnsFiles(*table.metadata)) {
@@ -126,6 +175,10 @@ Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, in
   // Listing comes first, so that whatever is committed meanwhile is seen to be in use.
   OrphanFinder finder(table, table.files->List(table.metadata->location));
   Orphans orphans{.scanned_files = std::ssize(finder.files())};
+  // A writer that is not running by now has either committed or given up.
+  if (activity) {
+    finder.SpareRunning(*activity);
+  }
   const FileSet active = FilesOfNewest(table);
   orphans.active_files = std::ssize(active);
   orphans.processed_manifests = std::ranges::count(active, &DeletedFiles::manifests, &FileSet::value_type::second);
@@ -137,6 +190,10 @@ Orphans RemoveOrphanFiles(const Table& table, const Catalogs& other_catalogs, in
     for (const Table& other : OtherTables(table, other_catalogs)) {
       finder.SpareTable(other);
     }
+  }
+
+  if (!dry_run && StopWriters(table, finder.files(), activity)) {
+    finder.Spare(FilesOfNewest(table));
   }
 
   orphans.files = finder.files();

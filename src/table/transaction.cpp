@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <thread>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/ids.h"
+#include "base/parallel.h"
 #include "iceberg/locations.h"
+#include "table/activity.h"
+#include "table/commit_times.h"
 #include "table/registration.h"
 
 namespace varve::table {
@@ -16,15 +20,19 @@ namespace {
 using iceberg::TableMetadata;
 using iceberg::TableMetadataPtr;
 
-/// Each lost race is another writer's progress, so a writer gives up only after a long time.
+/// A writer tries for as long as others make progress, and for this long if it loses although nobody wins.
 constexpr std::chrono::minutes kRetryPeriod{2};
 constexpr int64_t kFirstPauseMicros = 1'000;
 constexpr int kMaxPauseDoublings = 6;
+/// Another engine's orphan removal is unlikely to take younger files.
+constexpr std::chrono::seconds kTrustedAge{10};
+constexpr size_t kLooksAtOnce = 32;
 
-/// The first loss mostly means that the table moved while the query ran, so it earns no pause.
+/// For writers that do not share a queue. The first loss mostly means that the table moved while the query ran, and the
+/// second that a commit was under way when this one's turn came, so they earn no pause.
 void BackOff(int losses) {
-  if (losses > 1) {
-    const int64_t limit = kFirstPauseMicros << std::min(losses - 1, kMaxPauseDoublings);
+  if (losses > 2) {
+    const int64_t limit = kFirstPauseMicros << std::min(losses - 2, kMaxPauseDoublings);
     std::this_thread::sleep_for(std::chrono::microseconds(RandomId() % limit));
   }
 }
@@ -46,6 +54,29 @@ bool SameLayout(const TableMetadata& left, const TableMetadata& right) {
   return layout(left) == layout(right);
 }
 
+/// A read of `ref` in this version of a table, which is null if it is new, or a write on it.
+Access AccessTo(const std::string& uuid, std::string_view ref, const TableMetadataPtr& version, bool writes) {
+  const iceberg::SnapshotPtr head = version && !writes ? version->HeadOf(ref) : nullptr;
+  return {NumberFor(uuid), NumberFor(uuid, ref), version ? version->last_updated_ms : 0, head ? head->id : 0, writes};
+}
+
+/// The refs that the updates change, and for each, whether they do more than add snapshots on top of it.
+std::map<std::string, bool> RefsChanged(const TableMetadataPtr& base,
+                                        const std::vector<iceberg::TableUpdate>& updates) {
+  std::map<std::string, bool> refs;
+  std::set<int64_t> added;
+  for (const iceberg::TableUpdate& update : updates) {
+    if (const auto* add = std::get_if<iceberg::AddSnapshot>(&update)) {
+      added.insert(add->snapshot->id);
+    } else if (const auto* set = std::get_if<iceberg::SetSnapshotRef>(&update)) {
+      refs[set->name] |= !added.contains(set->ref.snapshot_id) && base && base->FindRef(set->name) != nullptr;
+    } else if (const auto* remove = std::get_if<iceberg::RemoveSnapshotRef>(&update)) {
+      refs[remove->name] = true;
+    }
+  }
+  return refs;
+}
+
 }  // namespace
 
 void Draft::Apply(std::vector<iceberg::TableUpdate> updates) {
@@ -57,20 +88,53 @@ void Draft::Apply(std::vector<iceberg::TableUpdate> updates) {
 }
 
 std::string Draft::NewMetadataFile(std::string_view name) {
-  return files_.emplace_back(transaction_->Own(fmt::format("{}/{}", metadata().MetadataFolder(), name)));
+  return files_.emplace_back(
+      transaction_->Own(fmt::format("{}/{}", metadata().MetadataFolder(), transaction_->activity_->Sign(name))));
 }
 
 void Draft::Refer(std::string location) { files_.push_back(std::move(location)); }
 
-Transaction::Transaction(std::shared_ptr<catalog::Catalog> catalog, std::shared_ptr<FileCache> cache)
-    : catalog_(std::move(catalog)), cache_(std::move(cache)) {}
+Transaction::Transaction(std::shared_ptr<catalog::Catalog> catalog, std::shared_ptr<FileCache> cache,
+                         std::shared_ptr<Activity> activity)
+    : catalog_(std::move(catalog)),
+      cache_(std::move(cache)),
+      activity_(activity ? std::move(activity) : std::make_shared<Activity>()),
+      doubts_files_from_(std::chrono::steady_clock::now() + kTrustedAge) {}
 
 Transaction::~Transaction() { RemoveUncommittedFiles(); }
 
 void Transaction::FixMoment() {
-  moment_ = catalog_->MetadataLocations();
+  FixMomentIfAny();
   if (!moment_) {
     first_seen_.emplace();
+  }
+}
+
+void Transaction::RequireMoment(const Table& table) {
+  if (late_.contains(table.name)) {
+    FailToStartOver(table, "removed the version that this one should see");
+  }
+}
+
+void Transaction::ConfirmVersions(bool will_write) {
+  const bool reads = std::ranges::any_of(tables_, [](const auto& table) { return !table.second.noted.empty(); });
+  const bool became_load = will_write && reads && activity_->order().BecomeLoad();
+  const bool may_span_moments = reads && tables_.size() > 1 && !moment_ && !first_seen_;
+  if (!activity_->order().SawExpiry() && !became_load && !may_span_moments) {
+    return;
+  }
+  // If none has changed from its own loading until now, all were current when the last was loaded.
+  for (const auto& [name, pinned] : tables_) {
+    const TableMetadataPtr current = pinned.base ? catalog_->FindTable(name) : nullptr;
+    if (pinned.base && (!current || current->metadata_location != pinned.base->metadata_location)) {
+      FailToStartOver(pinned.draft.table(), "changed it");
+    }
+  }
+}
+
+void Transaction::ConfirmReads(bool is_last) {
+  if (!activity_->order().EnterQuery(Accesses(false), is_last)) {
+    FailWithoutOrder();
   }
 }
 
@@ -108,7 +172,8 @@ std::vector<Table> Transaction::LoadAll(const std::string& schema) {
 }
 
 std::string Transaction::NewDataFile(const Table& table, std::string_view partition_path, std::string_view extension) {
-  return Own(iceberg::DataLocation(*table.metadata, partition_path, fmt::format("{}.{}", RandomUuid(), extension)));
+  const std::string name = activity_->Sign(fmt::format("{}.{}", RandomUuid(), extension));
+  return Own(iceberg::DataLocation(*table.metadata, partition_path, name));
 }
 
 Table Transaction::Create(const catalog::TableName& name, iceberg::TableChange creation) {
@@ -150,23 +215,59 @@ void Transaction::Stage(const Table& table, Operation operation) {
 
 void Transaction::DependOn(const TableVersion& version, ReadSet read) {
   if (version.branch) {
-    Pin(version).reads.emplace_back(*version.branch, std::move(read));
+    DependOn(version, *version.branch, std::move(read));
   }
 }
 
-void Transaction::Commit() {
+void Transaction::DependOn(const Table& table, std::string ref, ReadSet read) {
+  Pin(table).reads.emplace_back(std::move(ref), std::move(read));
+}
+
+void Transaction::NoteRead(const Table& table, std::string ref, iceberg::Predicate rows) {
+  Pin(table).noted.emplace_back(std::move(ref), ReadSet{.rows = std::move(rows)});
+}
+
+void Transaction::DependOnNoted(const TableVersion& version) {
+  Pinned& pinned = Pin(version);
+  const auto elsewhere = [&](const Read& read) { return read.branch != version.branch; };
+  const auto here = std::ranges::partition(pinned.noted, elsewhere);
+  std::ranges::move(here, std::back_inserter(pinned.reads));
+  pinned.noted.erase(here.begin(), here.end());
+}
+
+void Transaction::ForgetNoted() {
+  for (auto& [name, pinned] : tables_) {
+    pinned.noted.clear();
+  }
+}
+
+void Transaction::Commit(const std::function<void()>& check_canceled) {
   Check(!std::exchange(ended_, true), "A transaction commits once");
-  const auto deadline = std::chrono::steady_clock::now() + kRetryPeriod;
-  for (int losses = 1; !TryCommit(); ++losses) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      Fail(ErrorKind::kTransactionConflict,
-           "Cannot commit: other transactions came first {} times in a row. Nothing was changed; run it again", losses);
+  std::vector<std::string> uuids;
+  for (const auto& [name, pinned] : tables_) {
+    if (pinned.takes_part()) {
+      uuids.push_back(pinned.draft.metadata().uuid);
     }
+  }
+  Turn turn(*activity_, uuids);
+  if (std::ranges::any_of(tables_, [](const auto& table) { return !table.second.draft.updates_.empty(); }) &&
+      turn.OthersWait()) {
+    turn.Await(check_canceled);
+    RebaseAll();
+  }
+  auto last_progress = std::chrono::steady_clock::now();
+  for (int losses = 1; !TryCommit(); ++losses) {
+    if (check_canceled) {
+      check_canceled();
+    }
+    turn.Await(check_canceled);
     BackOff(losses);
-    for (auto& [name, pinned] : tables_) {
-      if (!pinned.steps.empty() || pinned.was_read() || !pinned.base) {
-        Rebase(pinned);
-      }
+    if (RebaseAll()) {
+      last_progress = std::chrono::steady_clock::now();
+    } else if (std::chrono::steady_clock::now() > last_progress + kRetryPeriod) {
+      Fail(ErrorKind::kTransactionConflict,
+           "Cannot commit: the catalog refused {} times, although no table changed. Nothing was changed; run it again",
+           losses);
     }
   }
   RemoveUncommittedFiles();
@@ -182,11 +283,10 @@ TableMetadataPtr Transaction::FindAndRecheck(const catalog::TableName& name) {
   // If none has changed from its own loading until now, all were current when this one was loaded.
   for (const auto& [earlier, location] : *first_seen_) {
     if (location != location_of(earlier == name ? found : catalog_->FindTable(earlier))) {
-      FailWithConflict(
-          Describe(earlier, nullptr),
-          fmt::format("changed it before this one came to '{}', and the catalog cannot show both as of one "
-                      "moment",
-                      name.ToString()));
+      FailToStartOver(Describe(earlier, nullptr),
+                      fmt::format("changed it before this one came to '{}', and the catalog cannot show both as of one "
+                                  "moment",
+                                  name.ToString()));
     }
   }
   first_seen_->emplace(name, location_of(found));
@@ -205,13 +305,33 @@ TableMetadataPtr Transaction::FindCommitted(const catalog::TableName& name) {
     return current;
   }
   try {
-    return iceberg::ReadTableMetadata(*catalog_->files(), moment_->at(name));
+    TableMetadataPtr earlier = iceberg::ReadTableMetadata(*catalog_->files(), moment_->at(name));
+    const iceberg::SnapshotPtr head = earlier->current_snapshot();
+    if (!current || current->uuid != earlier->uuid || !head || current->snapshots.Find(head->id)) {
+      return earlier;
+    }
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kFileNotFound) {
       throw;
     }
-    FailWithConflict(Describe(name, nullptr), "removed the version that this one should see");
   }
+  if (!current) {
+    FailToStartOver(Describe(name, nullptr), "removed the version that this one should see");
+  }
+  // The moment can move on if that changes nothing that the transaction has met.
+  auto now = catalog_->MetadataLocations();
+  const auto location_in = [](const auto& locations, const catalog::TableName& table) {
+    return locations.contains(table) ? locations.at(table) : "";
+  };
+  if (late_.empty() && location_in(now.value(), name) != moment_->at(name) &&
+      std::ranges::all_of(std::views::keys(tables_), [&](const catalog::TableName& met) {
+        return location_in(*now, met) == location_in(*moment_, met);
+      })) {
+    moment_ = std::move(now);
+    return FindCommitted(name);
+  }
+  late_.insert(name);
+  return current;
 }
 
 Transaction::Pinned& Transaction::Pin(const Table& table) {
@@ -227,6 +347,7 @@ std::string Transaction::Own(std::string location) {
 
 void Transaction::Run(const Step& step, Draft& draft) {
   draft.summary_ = step.summary;
+  NoteClock(draft.metadata(), draft.summary_);
   const size_t earlier = draft.updates_.size();
   step.operation(draft);
   for (size_t i = earlier; step.check && i < draft.updates_.size(); ++i) {
@@ -277,7 +398,22 @@ bool Transaction::Rebase(Pinned& pinned) {
   }
 }
 
+bool Transaction::RebaseAll() {
+  bool moved = false;
+  for (auto& [name, pinned] : tables_) {
+    moved = (pinned.takes_part() && Rebase(pinned)) || moved;
+  }
+  return moved;
+}
+
 void Transaction::Replay(Pinned& pinned, const Table& current) {
+  if (const std::string removed = current.metadata->Property(kRemovedWritesProperty, "");
+      removed != pinned.base->Property(kRemovedWritesProperty, "")) {
+    if (removed.contains(activity_->signature())) {
+      FailWithConflict(current, "removed this one's files as orphans");
+    }
+    doubts_files_from_ = {};
+  }
   if (pinned.read_all) {
     FailWithConflict(current, "changed it");
   }
@@ -297,6 +433,59 @@ void Transaction::Replay(Pinned& pinned, const Table& current) {
   pinned.draft = std::move(draft);
 }
 
+std::vector<Access> Transaction::Accesses(bool with_writes) const {
+  std::set<Access> accesses;
+  for (const auto& [name, pinned] : tables_) {
+    const std::string& uuid = pinned.draft.metadata().uuid;
+    std::set<std::string> checked;
+    for (const Read& read : pinned.reads) {
+      checked.insert(read.branch);
+    }
+    if (pinned.read_all) {
+      std::ranges::copy(std::views::keys(pinned.draft.metadata().refs), std::inserter(checked, checked.end()));
+    }
+    if (with_writes) {
+      for (const auto& [ref, is_replaced] : RefsChanged(pinned.base, pinned.draft.updates_)) {
+        accesses.insert(AccessTo(uuid, ref, pinned.base, true));
+        // Unlike appends, it does not commute with the writes before it.
+        if (is_replaced) {
+          checked.insert(ref);
+        }
+      }
+    }
+    for (const std::string& ref : checked) {
+      accesses.insert(AccessTo(uuid, ref, pinned.base, false));
+    }
+    for (const Read& read : pinned.noted) {
+      accesses.insert(AccessTo(uuid, read.branch, pinned.first, false));
+    }
+  }
+  return {accesses.begin(), accesses.end()};
+}
+
+void Transaction::FailToStartOver(const Table& table, std::string_view cause) {
+  may_start_over_ = true;
+  FailWithConflict(table, cause);
+}
+
+void Transaction::FailWithoutOrder() {
+  may_start_over_ = true;
+  Fail(ErrorKind::kTransactionConflict,
+       "This transaction would have to come both before and after others that ran meanwhile: it read a table that "
+       "they changed, and they read one that it uses. Nothing was changed; run it again");
+}
+
+/// On the local disk, making a file durable shows that it is there.
+void Transaction::CheckFilesRemain(const std::vector<std::string>& files) {
+  if (!moment_ && !first_seen_ && std::chrono::steady_clock::now() < doubts_files_from_) {
+    return;
+  }
+  storage::FileSystem& storage = *catalog_->files();
+  std::vector<std::string> remote = files;
+  std::erase_if(remote, [&](const std::string& file) { return !storage.IsRemote(file); });
+  ParallelFor(remote.size(), [&](size_t i) { storage.Open(remote[i])->size(); }, std::min(remote.size(), kLooksAtOnce));
+}
+
 bool Transaction::TryCommit() {
   std::vector<catalog::TableCommit> commits;
   std::vector<std::string> files;
@@ -307,10 +496,29 @@ bool Transaction::TryCommit() {
       commits.emplace_back(name, ChangeOf(pinned));
       files.insert(files.end(), pinned.draft.files_.begin(), pinned.draft.files_.end());
     }
+    if (updated && pinned.base) {
+      activity_->AnnounceCommit(*pinned.base);
+    }
     has_updates = has_updates || updated;
   }
-  if (!has_updates) {
+  // One that saw a table late has no moment but that of its commit.
+  if (!has_updates && (late_.empty() || commits.empty())) {
+    ConfirmReads(true);
     return true;
+  }
+  CheckFilesRemain(files);
+  SerialOrder& order = activity_->order();
+  if (!order.Propose(Accesses(true))) {
+    // On newer versions of its own tables, it may have a place after all.
+    if (std::ranges::all_of(tables_, [&](const auto& table) {
+          const Pinned& pinned = table.second;
+          const TableMetadataPtr current =
+              pinned.takes_part() && pinned.base ? catalog_->FindTable(table.first) : nullptr;
+          return !current || current->metadata_location == pinned.base->metadata_location;
+        })) {
+      FailWithoutOrder();
+    }
+    return false;
   }
 
   // From here on no file may be removed, until the catalog has said what became of the commit.
@@ -318,7 +526,9 @@ bool Transaction::TryCommit() {
   std::vector<TableMetadataPtr> committed;
   try {
     committed = catalog_->Commit(commits, files);
+    order.Conclude(true);
   } catch (const Error& error) {
+    order.Conclude(error.kind() == ErrorKind::kCommitStateUnknown);
     if (error.kind() != ErrorKind::kCommitStateUnknown) {
       uncommitted_files_ = std::move(uncommitted);
     }

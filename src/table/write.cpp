@@ -133,6 +133,11 @@ void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, 
 
 iceberg::SnapshotPtr StageWrite(Transaction& transaction, const TableVersion& version, Write write) {
   CheckWritable(version);
+  if (write.serializable && write.kind != WriteKind::kRewrite) {
+    transaction.DependOnNoted(version);
+  } else {
+    transaction.ForgetNoted();
+  }
   if (write.kind == WriteKind::kAppend) {
     Check(OperationOf(write) == "append", "An append only adds data files");
   } else if (ReadSet read = ReadSetOf(version, write); !read.rows.is_false() || !read.files.empty()) {

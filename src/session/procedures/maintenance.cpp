@@ -238,7 +238,8 @@ Rows ExpireSnapshots(Context& context, const Invocation& call) {
   table::ExpiryOptions options{.older_than_ms = Cutoff(context, call, table, kExpiryMinRetention, default_age),
                                .retain_last = call.Integer("retain_last"),
                                .clean_metadata = call.IsTrue("clean_expired_metadata"),
-                               .dry_run = call.IsTrue("dry_run")};
+                               .dry_run = call.IsTrue("dry_run"),
+                               .activity = context.activity()};
   if (call.arguments.contains("snapshot_ids")) {
     for (const Value& id : call["snapshot_ids"].items()) {
       if (id.is_null()) {
@@ -267,7 +268,7 @@ Rows RemoveOrphanFiles(Context& context, const Invocation& call) {
   const table::TableVersion table = context.OpenTable(call.table, Intent::kManage);
   const table::Orphans orphans = table::RemoveOrphanFiles(
       table, context.session().warehouse.CatalogsOtherThan(*table.catalog),
-      Cutoff(context, call, table, kOrphanMinRetention, kDefaultRetention), call.IsTrue("dry_run"));
+      Cutoff(context, call, table, kOrphanMinRetention, kDefaultRetention), call.IsTrue("dry_run"), context.activity());
   Rows locations{Columns("orphan_file_location varchar")};
   int64_t bytes = 0;
   for (const storage::FileInfo& file : orphans.files) {

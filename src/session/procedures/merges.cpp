@@ -204,8 +204,9 @@ void StageMerge(Context& context, const sql::TableReference& table, const sql::M
     }
     base_id = id.integer();
   }
-  if (const iceberg::SnapshotPtr source = table::AtBranch(target, action.source).snapshot) {
-    Stage(context, target, {Kind::kMerge, source->id, action.source, base_id}, rules);
+  if (const table::TableVersion source = table::AtBranch(target, action.source); source.snapshot) {
+    context.NoteRead(source);
+    Stage(context, target, {Kind::kMerge, source.snapshot->id, action.source, base_id}, rules);
   }
 }
 

@@ -62,6 +62,7 @@ Rows FastForward(Context& context, const Invocation& call) {
   const std::string& branch = call["branch"].bytes();
   context.guard().RequireMove(AccessObject(head), branch);
   const table::TableVersion target = table::AtRef(head, call["to"].bytes());
+  context.NoteRead(target);
   table::FastForward(context.Changes(head.catalog), branch, target);
   if (call.form != kDottedTable) {
     return {};

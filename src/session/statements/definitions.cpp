@@ -14,6 +14,7 @@
 #include "session/statements/properties.h"
 #include "session/statements/statements.h"
 #include "session/views.h"
+#include "table/activity.h"
 #include "table/create_table.h"
 #include "table/evolution.h"
 #include "table/layout.h"
@@ -80,7 +81,7 @@ void CopyDefinition(Context& context, const sql::LikeTable& like, table::TableDe
     std::erase_if(definition.properties, [](const auto& entry) {
       return entry.first.ends_with(".path") || entry.first == "schema.name-mapping.default" ||
              entry.first == kCommentProperty || entry.first == table::kExpiredLinksProperty ||
-             entry.first.starts_with(iceberg::kProvenancePrefix);
+             entry.first == table::kRemovedWritesProperty || entry.first.starts_with(iceberg::kProvenancePrefix);
     });
   }
 }

@@ -88,7 +88,9 @@ Result Run(Context& context, const sql::QueryPtr& query) {
   if (std::optional<Rows> rows = RunProcedureQuery(context, *query)) {
     return Stream(context, std::move(*rows));
   }
-  return Stream(context, analyzer::AnalyzeQuery(*query, context));
+  const analyzer::Query analyzed = analyzer::AnalyzeQuery(*query, context);
+  context.Settle();
+  return Stream(context, analyzed);
 }
 
 Result Run(Context& context, const sql::Insert& statement) {
@@ -124,6 +126,7 @@ Result Run(Context& context, const sql::Copy& statement) {
   }
   const analyzer::FileRequest target{engine::FormatOfTarget(statement.path, options), {statement.path}, options};
   const analyzer::Query query = analyzer::AnalyzeQuery(*statement.query, context);
+  context.Settle();
   return {.update_type = "COPY", .update_count = engine::CopyTo(context.connection(), query, target)};
 }
 

@@ -43,7 +43,7 @@ Result Run(Context& context, const sql::Commit& /*statement*/) {
     Fail(ErrorKind::kTransactionAlreadyAborted, "The transaction had failed or expired, and is rolled back");
   }
   if (transaction->tables) {
-    transaction->tables->Commit();
+    transaction->tables->Commit([&] { context.connection().ThrowIfCanceled(); });
   }
   return {.update_type = "COMMIT"};
 }

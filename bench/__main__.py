@@ -1,48 +1,104 @@
 import argparse
-import os
+import signal
+import sys
 import tempfile
+import textwrap
+from collections.abc import Callable
+from fnmatch import fnmatch
 from pathlib import Path
 
-import duckdb
-import pyiceberg
+from bench import s3, serving, versions
+from bench.contest import referee
+from bench.contest.datasets import Datasets
+from bench.contest.entrants import ENTRANTS
+from bench.contest.jobs import FULL, QUICK, all_jobs
+from bench.contest.publish import publish
+from bench.contest.results import Records
+from bench.contest.stage import open_stage
+from bench.contest.tables import aligned, judge, overview, targets_grid
 
-from bench import commits, s3, serving, start, tpch, versions
-from bench.varve import PROGRAM
+ROOT = Path(__file__).parent.parent
+# Not /tmp, which may be in memory, where a sync costs nothing.
+HOME = ROOT / "build/bench"
 
-PARTS = ("tpch", "commits", "start", "server", "versions", "s3", "python")
+
+def compare_in_process(folder: Path, scale: float, runs: int) -> None:
+    # Only this part needs the Python package.
+    from bench import in_process
+
+    in_process.compare(folder, scale, runs)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description="Times Varve beside DuckDB, PyIceberg and Trino.")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-    parser.add_argument("--scale", type=float, default=1, help="scales TPC-H, and the tables to merge (default: 1)")
-    parser.add_argument("--runs", type=int, default=5, help="warm runs of each query (default: 5)")
-    parser.add_argument("--commits", type=int, default=250, help="one-row commits (default: 250)")
-    parser.add_argument("--seconds", type=float, default=60, help="length of the load on the server (default: 60)")
+# What is timed outside the contest. Each takes a new folder, a scale and a number of runs, and prints its own figures.
+PARTS: dict[str, Callable[[Path, float, int], None]] = {
+    "server": lambda folder, _, runs: serving.compare(folder, duration=12 * runs),
+    "versions": versions.compare,
+    "s3": s3.compare,
+    "python": compare_in_process,
+}
+
+
+def parse_options() -> argparse.Namespace:
+    names = [job.name for job in all_jobs(Datasets(HOME), QUICK)]
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description="Times Varve beside its peers. docs/performance.md has the method.",
+        epilog=f"jobs:\n{textwrap.indent(textwrap.fill(' '.join(names), 76, break_on_hyphens=False), '  ')}\n\n"
+        f"parts, which run only when named:\n  {' '.join(PARTS)}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--only", nargs="+", default=["*"], metavar="JOB", help="jobs or parts, or patterns of jobs such as 'load-*'")
+    add("--engines", nargs="+", choices=ENTRANTS, default=ENTRANTS, metavar="ENGINE", help=f"of: {' '.join(ENTRANTS)}")
+    add("--quick", action="store_true", help="every job at a small size")
+    add("--data", type=Path, metavar="DIR", help="keeps the prepared tables here, for later runs")
+    add("--results", type=Path, metavar="DIR", help="of the JSON files (default: build/bench/full or quick)")
+    add("--patience", type=float, default=1, metavar="N", help="multiplies the time for repeats and for slow peers")
+    action = parser.add_mutually_exclusive_group().add_argument
+    action("--prepare", action="store_true", help="only prepares the tables")
+    action("--report", action="store_true", help="only prints the results of earlier runs")
+    action("--publish", action="store_true", help="also writes those into docs/performance.md")
     options = parser.parse_args()
-
-    print(f"{len(os.sched_getaffinity(0))} cores, DuckDB {duckdb.__version__}, PyIceberg {pyiceberg.__version__}.")
-    print("A ratio is Varve's time over its peer's, so lower is better.")
-    # Beside the program, since /tmp may be in memory, where a sync costs nothing.
-    with tempfile.TemporaryDirectory(prefix="bench-", dir=PROGRAM.parent) as name:
-        folder = Path(name)
-        if "tpch" in options.only:
-            tpch.compare(folder / "tpch", options.scale, options.runs)
-        if "commits" in options.only:
-            commits.compare(folder / "commits", options.commits)
-        if "start" in options.only:
-            start.compare(folder / "start", options.runs * 6)
-        if "server" in options.only:
-            serving.compare(folder / "server", options.seconds)
-        if "versions" in options.only:
-            versions.compare(folder / "versions", options.scale, options.runs)
-        if "s3" in options.only:
-            s3.compare(folder / "s3", options.scale, options.runs)
-        if "python" in options.only:
-            # Only this part needs the Python package.
-            from bench import in_process
-
-            in_process.compare(folder / "python", options.scale, options.runs)
+    for pattern in options.only:
+        if pattern not in PARTS and not any(fnmatch(name, pattern) for name in names):
+            parser.error(f"no job or part is named {pattern}")
+    if options.publish and (options.quick or options.only != ["*"]):
+        parser.error("--publish takes every job, at its full size")
+    if options.prepare and not options.data:
+        parser.error("--prepare needs --data")
+    return options
 
 
-main()
+def main(options: argparse.Namespace, scratch: Path) -> bool:
+    """Whether Varve did every job, with the same rows each time."""
+    size = QUICK if options.quick else FULL
+    datasets = Datasets((options.data or scratch / "data").resolve())
+    jobs = [job for job in all_jobs(datasets, size) if any(fnmatch(job.name, pattern) for pattern in options.only)]
+    records = Records(options.results or HOME / ("quick" if options.quick else "full"))
+    if jobs and not (options.report or options.publish):
+        with open_stage(scratch / "stage") as stage:
+            referee.prepare(stage, jobs)
+            if options.prepare:
+                return True
+            entrants = [entrant for name, entrant in ENTRANTS.items() if name in options.engines]
+            referee.hold(stage, jobs, entrants, records, options.patience)
+    if lines := list(judge(jobs, records)):
+        print(f"\n{aligned(targets_grid(lines, by_name=True))}\n\n{overview(jobs, records)}")
+    if options.publish:
+        if missing := [job.name for job in jobs if not any(line.job is job for line in lines)]:
+            sys.exit(f"bench: nothing is published, since Varve has no results for {', '.join(missing)}")
+        publish(jobs, records, ROOT / "docs")
+    for name in options.only:
+        if name in PARTS:
+            PARTS[name](scratch / name, size.small_scale, 1 if options.quick else 5)
+    ours = (records[job.name].results.get("varve") for job in jobs)
+    return all(result.is_whole and not result.differences for result in ours if result)
+
+
+if __name__ == "__main__":
+    # So that the engines' processes and the scratch folder are cleared away.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("bench: terminated"))
+    chosen = parse_options()
+    HOME.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=HOME) as name:
+        sys.exit(0 if main(chosen, Path(name).resolve()) else 1)

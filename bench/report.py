@@ -21,9 +21,6 @@ class Timing:
     varve: float
     peer: float
 
-    def __add__(self, other: "Timing") -> "Timing":
-        return Timing(self.varve + other.varve, self.peer + other.peer)
-
 
 def print_heading(title: str, peer: str, *groups: str) -> None:
     print(f"\n{title}")

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from trino.exceptions import TrinoQueryError
 
+from bench.memory import process_bytes
 from bench.report import Timing, print_heading, print_row, seconds
 from bench.server import LOOPBACK, Client, Server
 from bench.trino_server import trino_server
@@ -84,11 +85,6 @@ def latency(port: int, sql: str, runs: int) -> float:
     return median([seconds(client.rows, sql) for _ in range(2 * runs)][runs:])
 
 
-def peak_mebibytes(server: Server) -> int:
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) // 1024
-
-
 def compare(folder: Path, duration: float) -> None:
     folder.mkdir()
     with trino_server(timed=True) as peer:
@@ -104,7 +100,8 @@ def compare(folder: Path, duration: float) -> None:
             print_heading(f"Fetching {BIG_ROWS:,} rows over HTTP, median of 3 runs", "Trino")
             runs = [[seconds(download, port, "SELECT * FROM big") for _ in range(3)] for port in (server.port, peer)]
             print_row("3 columns", Timing(*map(median, runs)))
-            print(f"The server's peak memory was {peak_mebibytes(server)} MiB, its cache included.")
+            peak = process_bytes(server.process.pid, "VmHWM")
+            print(f"The server's peak memory was {peak >> 20} MiB, its cache included.")
 
     with Server(folder / "warehouse") as server:
         done = mixed_load(server.port, 32, duration)

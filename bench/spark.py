@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,12 @@ from bench.varve import Row
 
 SETTINGS = "conf/spark-defaults.conf"
 PINS = Path(__file__).parent.parent / "environments/spark-jars.json"
+FOR_SMALL_TABLES = {
+    "spark.master": "local[1]",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
 
 
 class SparkClient:
@@ -52,7 +58,7 @@ def is_about_catalog(setting: str) -> bool:
 
 
 @contextmanager
-def spark_engine() -> Iterator[Spark]:
+def spark_engine(tuning: Mapping[str, str] = FOR_SMALL_TABLES) -> Iterator[Spark]:
     """A process can start only one."""
     deps = Path(os.environ["VARVE_DEPS"])
     sys.path.append(str(deps / "spark"))
@@ -69,16 +75,13 @@ def spark_engine() -> Iterator[Spark]:
         raise RuntimeError(f"The manual names another Iceberg library than {PINS.name} pins")
     with tempfile.TemporaryDirectory(prefix="spark-") as folder:
         settings |= {
-            "spark.master": "local[1]",
+            **tuning,
             "spark.driver.host": LOOPBACK,
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
             "spark.local.dir": folder,
             "spark.log.level": "ERROR",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
-            "spark.sql.adaptive.enabled": "false",
             "spark.sql.session.timeZone": "UTC",
-            "spark.sql.shuffle.partitions": "1",
             "spark.sql.warehouse.dir": folder,
         }
         root = importlib.import_module("pyspark.sql").SparkSession.builder.config(map=settings).getOrCreate()

@@ -5,8 +5,9 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from trino.exceptions import TrinoQueryError
@@ -14,6 +15,17 @@ from trino.exceptions import TrinoQueryError
 from bench.server import LOOPBACK, Client
 
 STARTUP_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Node:
+    # The folder under $VARVE_DEPS that has Trino and its Java.
+    dependency: str
+    java_options: Sequence[str]
+    # Each is named after its connector.
+    catalogs: Mapping[str, Mapping[str, str]]
+    settings: Mapping[str, object]
+    more_plugins: Sequence[str] = ()
 
 
 def write_settings(path: Path, settings: Mapping[str, object]) -> None:
@@ -26,12 +38,11 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def configure(folder: Path, home: Path, iceberg: Mapping[str, str], node: Mapping[str, object]) -> None:
-    catalogs: dict[str, Mapping[str, str]] = {"iceberg": iceberg, "tpcds": {}}
+def configure(folder: Path, home: Path, node: Node) -> None:
     (folder / "plugin").mkdir(parents=True)
-    for name in [*catalogs, "teradata-functions"]:
+    for name in [*node.catalogs, *node.more_plugins]:
         (folder / "plugin" / name).symlink_to(home / "plugin" / name)
-    for name, settings in catalogs.items():
+    for name, settings in node.catalogs.items():
         write_settings(folder / f"etc/catalog/{name}.properties", {"connector.name": name, **settings})
     server = {
         "http-server.log.enabled": "false",
@@ -45,7 +56,7 @@ def configure(folder: Path, home: Path, iceberg: Mapping[str, str], node: Mappin
         "task.info.max-age": "30s",
         "plugin.dir": folder / "plugin",
     }
-    write_settings(folder / "etc/config.properties", {**server, **node})
+    write_settings(folder / "etc/config.properties", {**server, **node.settings})
 
 
 def has_workers(port: int) -> bool:
@@ -61,23 +72,20 @@ def has_workers(port: int) -> bool:
 
 
 @contextmanager
-def trino_node(
-    folder: Path, iceberg: Mapping[str, str], node: Mapping[str, object], timed: bool
-) -> Iterator[Callable[[], bool]]:
+def trino_node(folder: Path, node: Node) -> Iterator[Callable[[], bool]]:
     """Starts one JVM, and gives a function that says whether it is up."""
-    prefix = Path(os.environ["VARVE_DEPS"]) / "trino"
+    prefix = Path(os.environ["VARVE_DEPS"]) / node.dependency
     home = prefix / "opt/trino-server"
     java = [
         str(prefix / "bin/java"),
-        "-Xmx8G",
         "-XX:+UseG1GC",
         "-XX:ReservedCodeCacheSize=512M",
         "-Djdk.attach.allowAttachSelf=true",
+        *node.java_options,
     ]
-    java += [] if timed else ["-XX:TieredStopAtLevel=1"]
     command = [*java, "-Dconfig=etc/config.properties", "-cp", str(home / "lib/*"), "io.trino.server.TrinoServer"]
     environment = {**os.environ, "AWS_EC2_METADATA_DISABLED": "true"}
-    configure(folder, home, iceberg, node)
+    configure(folder, home, node)
     log = folder / "server.log"
     deadline = time.monotonic() + STARTUP_SECONDS
 
@@ -121,10 +129,13 @@ def trino_server(
             "iceberg.register-table-procedure.enabled": "true",
         }
         discovery = {"discovery.uri": f"http://{LOOPBACK}:{port}"}
-        checks = [
-            running_nodes.enter_context(trino_node(folder / f"node{number}", iceberg, node | discovery, timed))
-            for number, node in enumerate(nodes)
-        ]
+        java_options = ["-Xmx8G"] if timed else ["-Xmx8G", "-XX:TieredStopAtLevel=1"]
+        checks = []
+        for number, settings in enumerate(nodes):
+            node = Node(
+                "trino", java_options, {"iceberg": iceberg, "tpcds": {}}, settings | discovery, ["teradata-functions"]
+            )
+            checks.append(running_nodes.enter_context(trino_node(folder / f"node{number}", node)))
         while not all(is_up() for is_up in checks) or not has_workers(port):
             time.sleep(0.2)
         yield port

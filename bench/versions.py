@@ -8,7 +8,11 @@ from statistics import median
 
 from trino.exceptions import TrinoQueryError
 
-from bench import duckdb_iceberg
+from bench.contest.answers import same_answer, to_answer
+from bench.contest.contestant import Contestant
+from bench.contest.entrants import DUCKDB
+from bench.contest.stage import Stage, metadata_files, open_stage
+from bench.contest.tasks import Query
 from bench.report import Timing, print_heading, print_row, seconds
 from bench.server import Client
 from bench.trino_server import trino_server
@@ -91,12 +95,12 @@ def except_all(ledger: Ledger, version: Callable[[int], str]) -> str:
     return f"{newer} EXCEPT ALL {older}"
 
 
-def time_duckdb(ledger: Ledger) -> tuple[str, float]:
-    location = literal(ledger.metadata_location())
-    sql = except_all(ledger, lambda snapshot: f"iceberg_scan({location}, snapshot_from_id = {snapshot})")
-    version, times, rows = duckdb_iceberg.run(sql, PEER_RUNS)
-    check(sorted(rows) == ledger.updated, "DuckDB finds other rows")
-    return version, min(times)
+def time_duckdb(stage: Stage, ledger: Ledger) -> tuple[str, float]:
+    query = Query(except_all(ledger, lambda snapshot: f"ledger AT (VERSION => {snapshot})"))
+    with stage.lake(metadata_files(ledger.warehouse)) as lake, Contestant(DUCKDB, stage.folder) as duckdb:
+        times, answers = zip(*(duckdb.run(lake, query) for _ in range(PEER_RUNS)), strict=True)
+        check(same_answer(answers[0], to_answer(ledger.updated)), "DuckDB finds other rows")
+        return duckdb.version(), min(times)
 
 
 def time_trino(client: Client, ledger: Ledger) -> float | None:
@@ -129,9 +133,10 @@ def compare(folder: Path, scale: float, runs: int) -> None:
 
     title = f"The whole diff, beside the better of {PEER_RUNS} runs of EXCEPT ALL in one direction. The rows agree"
     print_heading(title, "peer", *groups)
-    for ledger in ledgers:
-        version, peer = time_duckdb(ledger)
-        print_row(f"DuckDB {version}, {ledger.name}", *first_and_warm(diffs[ledger.name], [peer, peer]))
+    with open_stage(folder / "stage") as stage:
+        for ledger in ledgers:
+            version, peer = time_duckdb(stage, ledger)
+            print_row(f"DuckDB {version}, {ledger.name}", *first_and_warm(diffs[ledger.name], [peer, peer]))
     with trino_server(timed=True) as port:
         client = Client(port)
         client.rows("CREATE SCHEMA IF NOT EXISTS default")

@@ -44,6 +44,8 @@ DEPENDENCIES = {
     "servers": ["servers.yml"],
     "jars": ["jars.json"],
     "peers": ["peers.txt"],
+    "peer-duckdb": ["peer-duckdb.txt"],
+    "peer-trino": ["peer-trino.yml", "peer-trino.json"],
     "reference": ["reference-jars.json"],
     "spark": ["spark.txt", "spark-jars.json"],
 }
@@ -160,7 +162,7 @@ def install_jars(prefix: Path, pins: str) -> None:
         for name, pin in json.loads((PINS / pins).read_text()).items():
             options = [f"-Dartifact={pin['maven']}", f"-DoutputDirectory={downloads}"]
             run("mvn", "--batch-mode", "dependency:copy", *options, env=with_programs_of(downloads / "maven"))
-            verify(next(downloads.glob("*.jar")).rename(prefix / name), pin["sha256"])
+            verify(next(downloads.glob("*.*")).rename(prefix / name), pin["sha256"])
 
 
 def install_packages(prefix: Path) -> None:
@@ -172,6 +174,20 @@ def install_packages(prefix: Path) -> None:
 def install_spark(prefix: Path) -> None:
     install_packages(prefix)
     install_jars(prefix / "pyspark/jars", "spark-jars.json")
+
+
+def install_peer_trino(prefix: Path) -> None:
+    """Laid out as conda-forge's package of Trino is."""
+    create_environment(prefix, prefix.name)
+    home = prefix / "opt/trino-server"
+    with tempfile.TemporaryDirectory(dir=prefix) as folder:
+        downloads = Path(folder)
+        install_jars(downloads, "peer-trino.json")
+        for archive in [downloads / "server.tar.gz", *downloads.glob("*.zip")]:
+            shutil.unpack_archive(archive, downloads / "unpacked")
+            place = home / "plugin" / archive.stem if archive.suffix == ".zip" else home
+            place.parent.mkdir(exist_ok=True)
+            next((downloads / "unpacked").iterdir()).rename(place)
 
 
 def install_web(prefix: Path) -> None:
@@ -191,7 +207,9 @@ def install(prefix: Path) -> None:
         install_web(prefix)
     elif prefix.name == "spark":
         install_spark(prefix)
-    elif prefix.name == "peers":
+    elif prefix.name == "peer-trino":
+        install_peer_trino(prefix)
+    elif prefix.name in ("peers", "peer-duckdb"):
         install_packages(prefix)
     else:
         environment, *requirements = DEPENDENCIES[prefix.name]

@@ -14,20 +14,12 @@ import pytest
 from differential.comparison import same_answer
 from differential.engines import Engine
 
-from bench import tpch
+from bench import tpcds, tpch
 from bench.server import Server
 from bench.trino_server import trino_server
 from bench.varve import literal, open_catalog
 
 SCALE = float(os.environ.get("TPC_SCALE", "1"))
-
-# DuckDB's wording of TPC-DS, and what Trino's dialect needs in its place.
-ADJUSTMENTS = {
-    r"('\d{4}-\d\d-\d\d')(?! AS date)": r"DATE \1",
-    r"d_date \+ (\d+)": r"d_date + INTERVAL '\1' DAY",
-    r"WHEN grouping\(\w+\)\+grouping\(\w+\) = 0": "WHEN lochierarchy = 0",
-    r",\s+grouping \(\w+\) NULLS FIRST": "",
-}
 
 
 class Engines(NamedTuple):
@@ -96,13 +88,6 @@ def tpcds_engines(tmp_path_factory, trino_port):
             yield engines
 
 
-def tpcds_query(number):
-    text = (Path(os.environ["VARVE_DEPS"]) / f"duckdb/tpcds/{number:02}.sql").read_text()
-    for pattern, replacement in ADJUSTMENTS.items():
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    return text.strip().removesuffix(";")
-
-
 def without_ties(sql, width):
     """The query, sorted by all of its columns after its own keys."""
     body, limit = re.fullmatch(r"(.*?)(\s+LIMIT\s+\d+)?\s*", sql, re.DOTALL | re.IGNORECASE).groups("")
@@ -129,6 +114,6 @@ def test_tpch(tpch_engines, number):
     check(tpch_engines, tpch.query(number))
 
 
-@pytest.mark.parametrize("number", range(1, 100))
+@pytest.mark.parametrize("number", tpcds.QUERIES)
 def test_tpcds(tpcds_engines, number):
-    check(tpcds_engines, tpcds_query(number))
+    check(tpcds_engines, tpcds.query(number))

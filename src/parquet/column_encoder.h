@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "base/value.h"
 #include "iceberg/theta_sketch.h"
 #include "parquet/bloom_filter.h"
+#include "parquet/column_batch.h"
 #include "parquet/compression.h"
 #include "parquet/file_schema.h"
 
@@ -34,8 +33,9 @@ struct ValueSummary {
 enum Encoding : uint8_t { kPlain = 0, kRuns = 3, kDictionaryCodes = 8 };
 enum PageType : uint8_t { kDataPage = 0, kDictionaryPage = 2 };
 
-/// Appends a page of `count` slots or entries with its header, and returns the bytes that both take uncompressed.
-size_t AppendPage(PageType type, std::string_view page, size_t count, Encoding encoding, const Compression& compression,
+/// Appends a page of `count` slots or entries, and returns the size of the header that it puts before the `stored`
+/// bytes.
+size_t AppendPage(PageType type, std::string_view stored, size_t plain_size, size_t count, Encoding encoding,
                   std::string& output);
 
 /// Where a data page starts among a column's pages, and its first row.
@@ -56,17 +56,6 @@ struct EncodedColumn {
   std::string bloom_filter;
 };
 
-/// Some whole rows of one leaf, in Parquet's model of nesting.
-struct ColumnBatch {
-  /// A level for each slot. There are no repetitions outside a list or a map.
-  std::span<const uint8_t> definitions;
-  std::span<const uint8_t> repetitions;
-  /// Those that are not NULL, in the leaf's physical type. Booleans are the int32_t 0 and 1.
-  std::variant<std::span<const int32_t>, std::span<const int64_t>, std::span<const float>, std::span<const double>,
-               std::span<const std::string_view>>
-      values;
-};
-
 struct EncoderSettings {
   /// A page ends with the batch that brings it to either of these. To read one row costs a page of each column.
   size_t page_bytes = size_t{32} << 10;
@@ -78,17 +67,21 @@ struct EncoderSettings {
   std::shared_ptr<iceberg::ThetaSketch> sketch;
 };
 
-/// Makes the pages of one leaf of one row group: with a dictionary if its values repeat enough, else plain. Every
-/// reader knows those two encodings.
+/// Makes the pages of one leaf, for one row group after another: with a dictionary if its values repeat enough, else
+/// plain. Every reader knows those two encodings.
 class ColumnEncoder {
  public:
   /// `leaf` and `settings` must outlive the encoder.
-  static std::unique_ptr<ColumnEncoder> Make(const Leaf& leaf, const EncoderSettings& settings, size_t row_count);
+  static std::unique_ptr<ColumnEncoder> Make(const Leaf& leaf, const EncoderSettings& settings,
+                                             Compression compression);
 
   virtual ~ColumnEncoder() = default;
 
-  virtual void Add(const ColumnBatch& batch) = 0;
-  virtual EncodedColumn Finish(const Compression& compression) = 0;
+  /// Starts a row group of about `row_count` rows, or fewer.
+  virtual void Start(size_t row_count) = 0;
+  /// Returns about the bytes that the batch would take before encoding.
+  virtual size_t Add(ColumnBatch batch) = 0;
+  virtual EncodedColumn Finish() = 0;
 };
 
 }  // namespace varve::parquet

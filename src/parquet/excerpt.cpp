@@ -29,7 +29,7 @@ void AppendChunk(const LeafLayout& leaf, const LeafRows& rows, std::string& file
   AppendLevels(rows.repetitions, leaf.max_repetition, page);
   AppendLevels(rows.definitions, leaf.max_definition, page);
   if (leaf.type == PhysicalType::kBoolean) {
-    AppendPacked(std::vector<uint32_t>(rows.values.begin(), rows.values.end()), 1, page);
+    AppendPacked(std::vector<uint16_t>(rows.values.begin(), rows.values.end()), 1, page);
   } else {
     page += rows.values;
   }
@@ -37,7 +37,7 @@ void AppendChunk(const LeafLayout& leaf, const LeafRows& rows, std::string& file
     Fail(ErrorKind::kNotSupported, "The rows are too large for an excerpt");
   }
   const int64_t start = std::ssize(file);
-  AppendPage(kDataPage, page, rows.definitions.size(), kPlain, {}, file);
+  AppendPage(kDataPage, page, page.size(), rows.definitions.size(), kPlain, file);
   ThriftStruct::Append(chunks, [&](ThriftStruct& chunk) {
     chunk.Long(kChunkOffset, 0);
     chunk.Struct(kMetadata, [&](ThriftStruct& metadata) {

@@ -1,6 +1,7 @@
 #include "parquet/runs.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -19,26 +20,32 @@ constexpr size_t kShortestRepeat = 3 * kGroup;
 /// Some readers unpack a whole run at once.
 constexpr size_t kLongestPackedRun = 256 * kGroup;
 
+/// Writes 16 bytes, of which the first `width` count.
+template <typename T>
+void PackGroup(const T* numbers, int width, char* to) {
+  const auto four = [&](size_t first) {
+    return uint64_t{numbers[first]} | (uint64_t{numbers[first + 1]} << width) |
+           (uint64_t{numbers[first + 2]} << (2 * width)) | (uint64_t{numbers[first + 3]} << (3 * width));
+  };
+  const uint64_t back = four(4);
+  const std::array<uint64_t, 2> bits = {four(0) | (back << ((4 * width) - 1) << 1), back >> (64 - (4 * width))};
+  std::memcpy(to, bits.data(), sizeof bits);
+}
+
 template <typename T>
 void Pack(std::span<const T> numbers, int width, std::string& output) {
   const size_t start = output.size();
-  const size_t size = (numbers.size() + kGroup - 1) / kGroup * width;
-  output.resize(start + size + sizeof(uint64_t));
-  char* next = output.data() + start;
-  uint64_t bits = 0;
-  int filled = 0;
-  for (const T number : numbers) {
-    bits |= uint64_t{number} << filled;
-    filled += width;
-    if (filled >= 32) {
-      std::memcpy(next, &bits, 4);
-      next += 4;
-      bits >>= 32;
-      filled -= 32;
+  const size_t end = start + ((numbers.size() + kGroup - 1) / kGroup * width);
+  output.resize_and_overwrite(end + (kGroup * sizeof(uint16_t)), [=](char* bytes, size_t /*room*/) mutable {
+    char* next = bytes + start;
+    for (; numbers.size() >= kGroup; numbers = numbers.subspan(kGroup), next += width) {
+      PackGroup(numbers.data(), width, next);
     }
-  }
-  std::memcpy(next, &bits, 4);
-  output.resize(start + size);
+    std::array<T, kGroup> last{};
+    std::ranges::copy(numbers, last.begin());
+    PackGroup(last.data(), width, next);
+    return end;
+  });
 }
 
 template <typename T>
@@ -49,10 +56,13 @@ void AppendPackedRun(std::span<const T> numbers, int width, std::string& output)
   }
 }
 
-/// Whether the `count` numbers from `first` are there, and all alike.
+/// Whether the `count` numbers from `first` are there, and all alike. A few are probed without a branch first.
 template <typename T>
 bool Repeats(std::span<const T> numbers, size_t first, size_t count) {
-  return first + count <= numbers.size() && numbers[first] == numbers[first + count - 1] &&
+  return first + count <= numbers.size() &&
+         ((numbers[first] ^ numbers[first + 1]) | (numbers[first] ^ numbers[first + (count / 3)]) |
+          (numbers[first] ^ numbers[first + (count / 2)]) | (numbers[first] ^ numbers[first + count - 5]) |
+          (numbers[first] ^ numbers[first + count - 1])) == 0 &&
          std::memcmp(&numbers[first], &numbers[first + 1], (count - 1) * sizeof(T)) == 0;
 }
 
@@ -85,11 +95,11 @@ void Encode(std::span<const T> numbers, int width, std::string& output) {
 
 }  // namespace
 
-void AppendPacked(std::span<const uint32_t> numbers, int width, std::string& output) { Pack(numbers, width, output); }
+void AppendPacked(std::span<const uint16_t> numbers, int width, std::string& output) { Pack(numbers, width, output); }
 
 void AppendRuns(std::span<const uint8_t> numbers, int width, std::string& output) { Encode(numbers, width, output); }
 
-void AppendRuns(std::span<const uint32_t> numbers, int width, std::string& output) { Encode(numbers, width, output); }
+void AppendRuns(std::span<const uint16_t> numbers, int width, std::string& output) { Encode(numbers, width, output); }
 
 void AppendLevels(std::span<const uint8_t> levels, unsigned highest, std::string& page) {
   if (highest > 0) {

@@ -8,12 +8,12 @@
 
 namespace varve::parquet {
 
-/// Appends numbers of `width` bits each, the lowest first, and zeros to make their count a multiple of eight.
-void AppendPacked(std::span<const uint32_t> numbers, int width, std::string& output);
+/// Appends numbers of 1 to 16 bits each, the lowest first, and zeros to make their count a multiple of eight.
+void AppendPacked(std::span<const uint16_t> numbers, int width, std::string& output);
 
 /// Appends numbers of `width` bits each in Parquet's mix of repeated and bit-packed runs.
 void AppendRuns(std::span<const uint8_t> numbers, int width, std::string& output);
-void AppendRuns(std::span<const uint32_t> numbers, int width, std::string& output);
+void AppendRuns(std::span<const uint16_t> numbers, int width, std::string& output);
 
 /// Appends the levels of a data page, which has none if they can only be zero.
 void AppendLevels(std::span<const uint8_t> levels, unsigned highest, std::string& page);

@@ -131,3 +131,14 @@ def test_trino_filters_a_file_of_many_pages(ask_trino, shell, catalog):
     register(ask_trino, catalog, "paged")
     found = ask_trino("SELECT text FROM paged WHERE n IN (1, 70000, 199999) ORDER BY n")
     assert [text for (text,) in found] == ["1", "70000", "199999"]
+
+
+def test_trino_reads_pages_that_were_compressed_without_a_search(ask_trino, shell, catalog):
+    noise = "from_big_endian_64(xxhash64(to_big_endian_64(n)))"
+    values = [f"bitwise_and({noise}, {2**bits - 1})" for bits in (16, 24, 32, 40, 63)]
+    values += [f"if(n % 3 > 0, -1 - {values[1]})", f"{noise} % 100"]
+    columns = ", ".join(f"{value} AS c{i}" for i, value in enumerate(values))
+    shell.run(f"CREATE TABLE t AS SELECT n, {columns} FROM TABLE(sequence(1, 100000)) t (n)")
+    register(ask_trino, catalog, "t")
+    is_right = " AND ".join(f"c{i} IS NOT DISTINCT FROM {value}" for i, value in enumerate(values))
+    assert ask_trino(f"SELECT count(DISTINCT n) FROM t WHERE {is_right}") == [(100000,)]

@@ -1,14 +1,13 @@
 #include "engine/write/data_writer.h"
 
 #include <algorithm>
-#include <array>
-#include <duckdb/common/vector/struct_vector.hpp>
+#include <atomic>
+#include <deque>
+#include <functional>
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "engine/scan/field_binding.h"
 #include "engine/scan/lineage.h"
-#include "engine/types.h"
 
 namespace varve::engine {
 namespace {
@@ -17,8 +16,14 @@ using duckdb::DataChunk;
 using duckdb::FlatVector;
 using duckdb::Vector;
 
-/// Each streamed partition takes an open file, and up to a row group of memory in every thread.
-constexpr uint32_t kMaxStreamedPartitions = 16;
+/// So many partitions may have a file open while rows still come.
+constexpr size_t kMaxEarlyPartitions = 16;
+
+/// A thread with fewer rows than this leaves them for another's row group.
+constexpr size_t kFewRows = 4 * STANDARD_VECTOR_SIZE;
+/// A thread gathers rows until its parcels would have this many on average, or until there are enough in all.
+constexpr size_t kRowsPerParcel = 64;
+constexpr size_t kRowsForParcels = 16 * STANDARD_VECTOR_SIZE;
 
 /// Empty unless all of the table's sort order can be applied. Iceberg does not oblige a writer to sort.
 std::vector<TransformedField> SortFields(const table::TableVersion& version) {
@@ -41,68 +46,55 @@ iceberg::Schema WithLineage(const iceberg::Schema& schema) {
 
 }  // namespace
 
-std::optional<TransformedField> TransformedField::Find(const iceberg::Schema& schema, int source_id,
-                                                       const iceberg::Transform& transform) {
-  TransformedField result;
-  const std::vector<iceberg::Field>* siblings = &schema.fields();
-  for (const iceberg::Field* field : schema.PathTo(source_id)) {
-    if (result.type_.id != iceberg::TypeId::kStruct) {
-      return std::nullopt;
-    }
-    result.path_.push_back(std::ranges::find(*siblings, field->id, &iceberg::Field::id) - siblings->begin());
-    result.type_ = field->type;
-    siblings = &field->type.fields;
-  }
-  result.transform_ = transform;
-  return result.type_.is_nested() ? std::nullopt : std::optional(std::move(result));
-}
-
-duckdb::LogicalType TransformedField::ResultType() const { return ColumnType(transform_.ResultType(type_)); }
-
-Vector TransformedField::Source(const DataChunk& rows) const {
-  Vector column = Vector::Ref(rows.data[path_[0]]);
-  column.Flatten();
-  const Vector* field = &column;
-  for (const size_t index : std::span(path_).subspan(1)) {
-    field = &duckdb::StructVector::GetEntries(*field)[index];
-  }
-  return Vector::Ref(*field);
-}
-
-Value TransformedField::Apply(const Vector& source, size_t row) const {
-  return transform_.Apply(type_, ReadValue(source, row));
-}
-
-Vector TransformedField::Apply(const DataChunk& rows) const {
-  Vector source = Source(rows);
-  if (transform_.kind == iceberg::TransformKind::kIdentity) {
-    return source;
-  }
-  Vector result(ResultType(), rows.size());
-  for (size_t row = 0; row < rows.size(); ++row) {
-    WriteValue(Apply(source, row), result, row);
-  }
-  FlatVector::SetSize(result, rows.size());
-  return result;
-}
-
 struct DataWriter::Local {
-  struct Buffer {
-    PartitionWriter* writer = nullptr;
-    Rows rows;
-  };
+  explicit Local(DataWriter& writer)
+      : finder(writer.partition_fields_, [&writer](const iceberg::Partition& values) { return writer.IdOf(values); }),
+        held(writer.destination_),
+        encoder(writer.destination_) {}
 
-  std::unordered_map<std::string, uint32_t> known_ids;
-  /// Of each row of the chunk at hand.
+  PartitionFinder finder;
+  HeldRows held;
+  /// The partition of each row that is held, or about to be sorted.
   std::vector<uint32_t> ids;
-  std::array<Buffer, kMaxStreamedPartitions> buffers;
+  RowGroupEncoder encoder;
   std::optional<RowSorter::Run> run;
 };
 
-struct DataWriter::SortedRows {
+struct DataWriter::Partition {
+  /// Takes the first parcels, up to a row group.
+  std::vector<Parcel> TakeParcels(const Destination& destination, size_t& row_count) {
+    size_t bytes = 0;
+    auto end = parcels.begin();
+    for (row_count = 0; end != parcels.end() && !destination.FillsRowGroup(row_count, bytes); ++end) {
+      row_count += end->row_count;
+      bytes += end->size;
+    }
+    std::vector<Parcel> taken(std::move_iterator(parcels.begin()), std::move_iterator(end));
+    parcels.erase(parcels.begin(), end);
+    waiting_rows -= row_count;
+    waiting_bytes -= bytes;
+    return taken;
+  }
+
+  PartitionWriter writer;
+  std::vector<Parcel> parcels;
+  size_t waiting_rows = 0;
+  size_t waiting_bytes = 0;
+  bool is_early = false;
+};
+
+/// One row group to encode and write.
+struct DataWriter::Job {
+  void Run(RowGroupEncoder& encoder) {
+    writer.Write(turn, [&] {
+      std::exchange(fill, nullptr)(encoder);
+      return encoder.Finish();
+    });
+  }
+
   PartitionWriter& writer;
   PartitionWriter::Turn turn;
-  Rows rows;
+  std::move_only_function<void(RowGroupEncoder&)> fill;
 };
 
 DataWriter::DataWriter(Connection::State& connection, table::Transaction& transaction,
@@ -112,7 +104,7 @@ DataWriter::DataWriter(Connection::State& connection, table::Transaction& transa
                    with_lineage ? WithLineage(version.schema) : version.schema, iceberg::FileContent::kData),
       spec_id_(version.metadata->default_spec_id),
       sort_fields_(SortFields(version)),
-      streamed_(sort_fields_.empty() ? kMaxStreamedPartitions : 0) {
+      parcels_(destination_, connection.engine.options.spill_directory) {
   for (const iceberg::PartitionField& field : version.metadata->spec().fields) {
     if (field.transform.kind == iceberg::TransformKind::kUnknown) {
       Fail(ErrorKind::kNotSupported,
@@ -125,119 +117,122 @@ DataWriter::DataWriter(Connection::State& connection, table::Transaction& transa
            version.FullName(), field.name);
     }
   }
+  if (partition_fields_.empty()) {
+    IdOf({});
+  }
 }
 
 DataWriter::~DataWriter() = default;
 
 DataWriter::Local& DataWriter::NewLocal() {
   const std::scoped_lock lock(mutex_);
-  return *locals_.emplace_back(std::make_unique<Local>());
+  return *locals_.emplace_back(std::make_unique<Local>(*this));
 }
 
 void DataWriter::Append(Local& local, DataChunk& rows) {
-  Identify(local, rows);
-  // The last group has the rows to be sorted.
-  std::array<std::vector<duckdb::sel_t>, kMaxStreamedPartitions + 1> groups;
-  if (local.ids.size() == 1 && local.ids[0] < streamed_) {
-    Stream(local, local.ids[0], rows);
-    return;
-  }
-  local.ids.resize(rows.size(), local.ids[0]);
-  for (duckdb::sel_t row = 0; row < rows.size(); ++row) {
-    groups[std::min(local.ids[row], streamed_)].push_back(row);
-  }
-  for (uint32_t group = 0; group <= streamed_; ++group) {
-    const size_t count = groups[group].size();
-    if (count == 0) {
-      continue;
-    }
-    const duckdb::SelectionVector selection(groups[group].data(), count);
-    DataChunk part;
-    part.InitializeEmpty(types());
-    part.Slice(rows, selection, count);
-    if (group < streamed_) {
-      Stream(local, group, part);
-    } else {
-      Vector ids(duckdb::LogicalType::UINTEGER, duckdb::data_ptr_cast(local.ids.data()), rows.size());
-      ids.Slice(selection, count);
-      Sort(local, part, ids);
-    }
-  }
-}
-
-/// Leaves a single id if the table is unpartitioned.
-void DataWriter::Identify(Local& local, const DataChunk& rows) {
-  std::vector<std::optional<Vector>> sources;
-  for (const std::optional<TransformedField>& field : partition_fields_) {
-    sources.push_back(field ? std::optional(field->Source(rows)) : std::nullopt);
-  }
-  local.ids.resize(sources.empty() ? 1 : rows.size());
-  iceberg::Partition partition(sources.size());
-  for (size_t row = 0; row < local.ids.size(); ++row) {
-    for (size_t i = 0; i < sources.size(); ++i) {
-      if (sources[i]) {
-        partition[i] = partition_fields_[i]->Apply(*sources[i], row);
+  if (!sort_fields_.empty()) {
+    Sort(local, rows);
+  } else if (partition_fields_.empty()) {
+    Stream(local, rows);
+  } else {
+    local.finder.Find(rows, local.ids);
+    local.held.Append(rows);
+    if (local.held.IsFull(std::max(kRowsForParcels, kRowsPerParcel * partition_count_))) {
+      Park(local);
+      while (std::optional<Job> job = NextEarlyJob()) {
+        job->Run(local.encoder);
       }
     }
-    const auto [place, is_new] = local.known_ids.try_emplace(iceberg::PartitionKey(partition));
-    if (is_new) {
-      place->second = IdOf(place->first, partition);
-    }
-    local.ids[row] = place->second;
   }
 }
 
-uint32_t DataWriter::IdOf(const std::string& key, const iceberg::Partition& partition) {
+uint32_t DataWriter::IdOf(const iceberg::Partition& partition) {
   const std::scoped_lock lock(mutex_);
-  const auto [place, is_new] = ids_.try_emplace(key, static_cast<uint32_t>(partitions_.size()));
+  const auto [place, is_new] = ids_.try_emplace(iceberg::PartitionKey(partition), partitions_.size());
   if (is_new) {
-    partitions_.emplace_back(destination_, spec_id_, partition);
+    partitions_.emplace_back(new Partition{{destination_, spec_id_, partition}});
+    partition_count_ = partitions_.size();
   }
   return place->second;
 }
 
-void DataWriter::Stream(Local& local, uint32_t partition, DataChunk& rows) {
-  Local::Buffer& buffer = local.buffers[partition];
-  if (!buffer.rows) {
-    buffer.rows = destination_.NewRows();
-    const std::scoped_lock lock(mutex_);
-    buffer.writer = &partitions_[partition];
+void DataWriter::Stream(Local& local, const DataChunk& rows) {
+  if (local.held.empty() && !local.encoder.empty() && rows.size() >= STANDARD_VECTOR_SIZE / 2) {
+    local.encoder.Add(rows);
+  } else {
+    local.held.Append(rows);
+    if (local.held.IsFull(kFewRows)) {
+      local.encoder.Add(local.held.rows());
+      local.held.Clear();
+    }
   }
-  buffer.rows->Append(rows);
-  if (destination_.FillsRowGroup(*buffer.rows)) {
-    buffer.writer->Write(std::move(buffer.rows), false);
+  if (local.encoder.IsFull()) {
+    partitions_[0]->writer.Write(local.encoder.Finish(), false);
   }
 }
 
-void DataWriter::Sort(Local& local, DataChunk& rows, const Vector& partitions) {
-  std::vector<Vector> keys;
-  keys.push_back(Vector::Ref(partitions));
-  for (const TransformedField& field : sort_fields_) {
-    keys.push_back(field.Apply(rows));
+void DataWriter::Park(Local& local) {
+  std::vector<std::pair<uint32_t, Parcel>> packed = parcels_.Pack(local.held.rows(), local.ids);
+  local.held.Clear();
+  local.ids.clear();
+  const std::scoped_lock lock(mutex_);
+  for (auto& [id, parcel] : packed) {
+    Partition& partition = *partitions_[id];
+    partition.waiting_rows += parcel.row_count;
+    partition.waiting_bytes += parcel.size;
+    partition.parcels.push_back(std::move(parcel));
+    if (!partition.is_early && early_.size() < kMaxEarlyPartitions &&
+        destination_.FillsRowGroup(partition.waiting_rows, partition.waiting_bytes)) {
+      partition.is_early = true;
+      early_.push_back(&partition);
+    }
   }
-  std::ranges::move(keys, std::back_inserter(rows.data));
+}
+
+void DataWriter::Sort(Local& local, const DataChunk& rows) {
+  local.ids.clear();
+  local.finder.Find(rows, local.ids);
+  DataChunk keyed;
+  for (const Vector& column : rows.data) {
+    keyed.data.push_back(Vector::Ref(column));
+  }
+  keyed.data.emplace_back(duckdb::LogicalType::UINTEGER, duckdb::data_ptr_cast(local.ids.data()), rows.size());
+  for (const TransformedField& field : sort_fields_) {
+    keyed.data.push_back(field.Apply(rows));
+  }
+  keyed.SetCardinalityUnsafe(rows.size());
   if (!local.run) {
     const std::scoped_lock lock(mutex_);
     if (!sorter_) {
       std::vector<iceberg::SortField> order(1);
       std::copy_n(destination_.table.metadata->sort_order().fields.begin(), sort_fields_.size(),
                   std::back_inserter(order));
-      sorter_.emplace(connection_.client(), rows.GetTypes(), order);
+      sorter_.emplace(connection_.client(), keyed.GetTypes(), order);
     }
     local.run.emplace(*sorter_);
   }
-  local.run->Add(rows);
+  local.run->Add(keyed);
 }
 
 std::vector<iceberg::DataFile> DataWriter::Finish() {
-  ParallelFor(std::min<size_t>(partitions_.size(), streamed_),
-              [this](size_t partition) { FinishStreamed(static_cast<uint32_t>(partition)); });
   if (sorter_) {
-    FinishSorted();
+    ParallelFor(locals_.size(), [this](size_t i) {
+      if (locals_[i]->run) {
+        locals_[i]->run->Close();
+      }
+    });
+    sorted_chunk_ = sorter_->Next();
+    RunJobs(&DataWriter::NextSortedJob);
+  } else if (partition_fields_.empty()) {
+    FinishStream();
+  } else {
+    std::erase_if(locals_, [](const std::unique_ptr<Local>& local) { return local->held.empty(); });
+    ParallelFor(locals_.size(), [this](size_t i) { Park(*locals_[i]); });
+    RunJobs(&DataWriter::NextParkedJob);
   }
   std::vector<iceberg::DataFile> files;
-  for (PartitionWriter& partition : partitions_) {
-    std::ranges::move(partition.Finish(), std::back_inserter(files));
+  for (const std::unique_ptr<Partition>& partition : partitions_) {
+    std::ranges::move(partition->writer.Finish(), std::back_inserter(files));
   }
   for (iceberg::DataFile& file : files) {
     file.sort_order_id = sort_fields_.empty() ? 0 : destination_.table.metadata->default_sort_order_id;
@@ -245,45 +240,40 @@ std::vector<iceberg::DataFile> DataWriter::Finish() {
   return files;
 }
 
-void DataWriter::FinishStreamed(uint32_t partition) {
+void DataWriter::FinishStream() {
   connection_.ThrowIfCanceled();
-  Rows rest;
+  std::vector<RowGroupEncoder*> begun;
   for (const std::unique_ptr<Local>& local : locals_) {
-    Rows rows = std::move(local->buffers[partition].rows);
-    if (!rows) {
+    if (!local->encoder.empty()) {
+      begun.push_back(&local->encoder);
+    }
+  }
+  for (const std::unique_ptr<Local>& local : locals_) {
+    if (local->held.empty()) {
       continue;
     }
-    if (rest && destination_.FillsRowGroup(*rest)) {
-      partitions_[partition].Write(std::exchange(rest, nullptr), false);
+    if (local->encoder.empty() && (begun.empty() || begun.back()->IsFull())) {
+      begun.push_back(&local->encoder);
     }
-    if (rest) {
-      rest->Combine(*rows);
-    } else {
-      rest = std::move(rows);
-    }
+    (local->encoder.empty() ? *begun.back() : local->encoder).Add(local->held.rows());
   }
-  if (rest) {
-    partitions_[partition].Write(std::move(rest), true);
-  }
+  ParallelFor(begun.size(), [&](size_t i) { partitions_[0]->writer.Write(begun[i]->Finish(), false); });
 }
 
-void DataWriter::FinishSorted() {
-  ParallelFor(locals_.size(), [this](size_t i) {
-    if (locals_[i]->run) {
-      locals_[i]->run->Close();
-    }
-  });
-  sorted_chunk_ = sorter_->Next();
-  // Each thread in turn cuts a row group from the sorted rows, and then encodes it while the others do the same.
+/// Each thread in turn takes a job, and then does it while the others do the same.
+void DataWriter::RunJobs(std::optional<Job> (DataWriter::*next)()) {
+  size_t rows = sorter_ ? sorter_->row_count() : 0;
+  for (const std::unique_ptr<Partition>& partition : partitions_) {
+    rows += partition->waiting_rows;
+  }
+  locals_.clear();
   std::atomic<bool> failed = false;
-  const auto write_sorted = [&] {
-    while (std::optional<SortedRows> next = failed ? std::nullopt : NextSorted()) {
-      next->writer.Write(next->turn, std::move(next->rows));
-    }
-  };
-  ParallelFor(std::max(locals_.size(), partitions_.size()), [&](size_t /*thread*/) {
+  ParallelFor(std::min(partitions_.size() + (rows / kFewRows), destination_.threads), [&](size_t /*thread*/) {
     try {
-      write_sorted();
+      RowGroupEncoder encoder(destination_);
+      while (std::optional<Job> job = failed ? std::nullopt : (this->*next)()) {
+        job->Run(encoder);
+      }
     } catch (...) {
       failed = true;
       throw;
@@ -291,7 +281,37 @@ void DataWriter::FinishSorted() {
   });
 }
 
-std::optional<DataWriter::SortedRows> DataWriter::NextSorted() {
+DataWriter::Job DataWriter::ParkedJob(Partition& partition, bool may_end) {
+  size_t row_count = 0;
+  std::vector<Parcel> taken = partition.TakeParcels(destination_, row_count);
+  return {partition.writer, partition.writer.Reserve(row_count, may_end && partition.parcels.empty()),
+          [this, taken = std::move(taken)](RowGroupEncoder& encoder) mutable {
+            parcels_.Unpack(std::move(taken), encoder);
+          }};
+}
+
+std::optional<DataWriter::Job> DataWriter::NextEarlyJob() {
+  const std::scoped_lock lock(mutex_);
+  for (Partition* partition : early_) {
+    if (destination_.FillsRowGroup(partition->waiting_rows, partition->waiting_bytes)) {
+      return ParkedJob(*partition, false);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<DataWriter::Job> DataWriter::NextParkedJob() {
+  connection_.ThrowIfCanceled();
+  const std::scoped_lock lock(mutex_);
+  for (; next_partition_ < partitions_.size(); ++next_partition_) {
+    if (Partition& partition = *partitions_[next_partition_]; !partition.parcels.empty()) {
+      return ParkedJob(partition, true);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<DataWriter::Job> DataWriter::NextSortedJob() {
   connection_.ThrowIfCanceled();
   const std::scoped_lock lock(mutex_);
   if (sorted_chunk_ == nullptr) {
@@ -302,9 +322,12 @@ std::optional<DataWriter::SortedRows> DataWriter::NextSorted() {
     return std::span(FlatVector::GetData<uint32_t>(sorted_chunk_->data.back()), sorted_chunk_->size());
   };
   const uint32_t partition = ids()[sorted_offset_];
-  Rows rows = destination_.NewRows();
+  // Chunks of the usual size stay in the processor's cache while they are encoded.
+  std::deque<HeldRows> chunks;
+  size_t row_count = 0;
+  size_t bytes = 0;
   bool has_more = true;
-  while (has_more && !destination_.FillsRowGroup(*rows)) {
+  while (has_more && !destination_.FillsRowGroup(row_count, bytes)) {
     const std::span<const uint32_t> chunk_ids = ids();
     const size_t end = std::ranges::upper_bound(chunk_ids, partition) - chunk_ids.begin();
     DataChunk part;
@@ -312,7 +335,9 @@ std::optional<DataWriter::SortedRows> DataWriter::NextSorted() {
       part.data.emplace_back(sorted_chunk_->data[column], sorted_offset_, end);
     }
     part.SetCardinalityUnsafe(end - sorted_offset_);
-    rows->Append(part);
+    chunks.emplace_back(destination_).Append(part);
+    row_count += part.size();
+    bytes += chunks.back().bytes();
     sorted_offset_ = end;
     if (end == chunk_ids.size()) {
       sorted_chunk_ = nullptr;  // So that no other thread goes on if the sort fails.
@@ -321,9 +346,14 @@ std::optional<DataWriter::SortedRows> DataWriter::NextSorted() {
     }
     has_more = sorted_chunk_ != nullptr && ids()[sorted_offset_] == partition;
   }
-  PartitionWriter& writer = partitions_[partition];
-  PartitionWriter::Turn turn = writer.Reserve(rows->Count(), !has_more);
-  return SortedRows{writer, std::move(turn), std::move(rows)};
+  PartitionWriter& writer = partitions_[partition]->writer;
+  return Job{writer, writer.Reserve(row_count, !has_more),
+             [row_count, chunks = std::move(chunks)](RowGroupEncoder& encoder) mutable {
+               encoder.Start(row_count);
+               for (; !chunks.empty(); chunks.pop_front()) {
+                 encoder.Add(chunks.front().rows());
+               }
+             }};
 }
 
 }  // namespace varve::engine

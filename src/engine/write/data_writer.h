@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <atomic>
 #include <duckdb.hpp>
 #include <memory>
 #include <mutex>
@@ -10,36 +10,19 @@
 #include <vector>
 
 #include "engine/state.h"
+#include "engine/write/parcels.h"
+#include "engine/write/partition_finder.h"
 #include "engine/write/partition_writer.h"
 #include "engine/write/row_sorter.h"
 
 namespace varve::engine {
 
-/// A column, or a field of a struct, under a partition or sort transform.
-class TransformedField {
- public:
-  /// Nothing if the schema has no such field outside its lists and maps.
-  static std::optional<TransformedField> Find(const iceberg::Schema& schema, int source_id,
-                                              const iceberg::Transform& transform);
-
-  duckdb::LogicalType ResultType() const;
-
-  /// The field in `rows`, flat.
-  duckdb::Vector Source(const duckdb::DataChunk& rows) const;
-  Value Apply(const duckdb::Vector& source, size_t row) const;
-  duckdb::Vector Apply(const duckdb::DataChunk& rows) const;
-
- private:
-  std::vector<size_t> path_;
-  iceberg::Type type_;
-  iceberg::Transform transform_;
-};
-
 /// Stores rows from any number of threads in data files, with the table's partitioning and sort order.
 ///
-/// The rows of the first few partitions stream straight into their files. All others, and all of a sorted table, pass
-/// through a sort by partition. So memory and open files are bounded, and a partition gets a second file only once its
-/// first is full.
+/// The rows of a plain table are encoded as they come. Those of a partitioned one wait in parcels: in the first few
+/// partitions that fill a row group until they do, and in all others until the end. Those of a sorted table pass
+/// through a sort. So memory and open files are bounded, and a partition gets a second file only once its first is
+/// full.
 class DataWriter {
  public:
   /// What one thread holds.
@@ -64,15 +47,20 @@ class DataWriter {
   std::vector<iceberg::DataFile> Finish();
 
  private:
-  struct SortedRows;
+  struct Partition;
+  struct Job;
 
-  void Identify(Local& local, const duckdb::DataChunk& rows);
-  uint32_t IdOf(const std::string& key, const iceberg::Partition& partition);
-  void Stream(Local& local, uint32_t partition, duckdb::DataChunk& rows);
-  void Sort(Local& local, duckdb::DataChunk& rows, const duckdb::Vector& partitions);
-  void FinishStreamed(uint32_t partition);
-  void FinishSorted();
-  std::optional<SortedRows> NextSorted();
+  uint32_t IdOf(const iceberg::Partition& partition);
+  void Stream(Local& local, const duckdb::DataChunk& rows);
+  void Park(Local& local);
+  void Sort(Local& local, const duckdb::DataChunk& rows);
+  void FinishStream();
+  void RunJobs(std::optional<Job> (DataWriter::*next)());
+  /// Needs the mutex.
+  Job ParkedJob(Partition& partition, bool may_end);
+  std::optional<Job> NextEarlyJob();
+  std::optional<Job> NextParkedJob();
+  std::optional<Job> NextSortedJob();
 
   Connection::State& connection_;
   Destination destination_;
@@ -80,12 +68,15 @@ class DataWriter {
   /// Nothing for a void field.
   std::vector<std::optional<TransformedField>> partition_fields_;
   std::vector<TransformedField> sort_fields_;
-  /// Partitions with lower ids are streamed.
-  uint32_t streamed_;
+  ParcelStore parcels_;
+  std::atomic<size_t> partition_count_ = 0;
 
   std::mutex mutex_;
   std::unordered_map<std::string, uint32_t> ids_;
-  std::deque<PartitionWriter> partitions_;
+  std::vector<std::unique_ptr<Partition>> partitions_;
+  /// Those whose row groups are written as soon as they are full.
+  std::vector<Partition*> early_;
+  size_t next_partition_ = 0;
   std::optional<RowSorter> sorter_;
   std::vector<std::unique_ptr<Local>> locals_;
   duckdb::DataChunk* sorted_chunk_ = nullptr;

@@ -4,41 +4,7 @@
 #include <condition_variable>
 #include <optional>
 
-#include "engine/scan/field_binding.h"
-#include "engine/write/row_group.h"
-
 namespace varve::engine {
-namespace {
-
-constexpr int64_t kDefaultTargetFileBytes = int64_t{512} << 20;
-
-/// A row group is the unit of parallel work and of caching.
-constexpr size_t kRowGroupRows = 60 * STANDARD_VECTOR_SIZE;
-constexpr int64_t kRowGroupBytes = int64_t{64} << 20;
-
-}  // namespace
-
-Destination::Destination(duckdb::ClientContext& client, table::Transaction& transaction, const table::Table& table,
-                         const iceberg::Schema& schema, iceberg::FileContent content)
-    : client(client),
-      transaction(transaction),
-      table(table),
-      format(*table.metadata, schema, content),
-      target_file_bytes(content == iceberg::FileContent::kData
-                            ? table.metadata->IntegerProperty("write.target-file-size-bytes", kDefaultTargetFileBytes)
-                            : INT64_MAX),
-      row_group_bytes(std::min({kRowGroupBytes, target_file_bytes, format.row_group_bytes})) {
-  for (const iceberg::Field& column : schema.fields()) {
-    types.push_back(ColumnType(column.type));
-  }
-}
-
-Rows Destination::NewRows() const { return duckdb::make_uniq<duckdb::ColumnDataCollection>(client, types); }
-
-bool Destination::FillsRowGroup(const duckdb::ColumnDataCollection& rows) const {
-  return rows.Count() >= kRowGroupRows ||
-         (rows.Count() > 0 && std::cmp_greater_equal(rows.SizeInBytes(), row_group_bytes));
-}
 
 struct PartitionWriter::File {
   // These two belong to the PartitionWriter's mutex.
@@ -70,9 +36,9 @@ PartitionWriter::Turn PartitionWriter::Reserve(size_t row_count, bool is_last) {
   return turn;
 }
 
-void PartitionWriter::Write(const Turn& turn, Rows rows) {
+void PartitionWriter::Write(const Turn& turn, const std::function<parquet::RowGroup()>& encode) {
   try {
-    WriteInTurn(turn, std::move(rows));
+    WriteInTurn(turn, encode());
   } catch (...) {
     const std::scoped_lock lock(turn.file->mutex);
     turn.file->failed = true;
@@ -81,15 +47,13 @@ void PartitionWriter::Write(const Turn& turn, Rows rows) {
   }
 }
 
-void PartitionWriter::Write(Rows rows, bool is_last) {
-  const Turn turn = Reserve(rows->Count(), is_last);
-  Write(turn, std::move(rows));
+void PartitionWriter::Write(parquet::RowGroup group, bool is_last) {
+  const Turn turn = Reserve(group.row_count, is_last);
+  Write(turn, [&] { return std::move(group); });
 }
 
-void PartitionWriter::WriteInTurn(const Turn& turn, Rows rows) {
+void PartitionWriter::WriteInTurn(const Turn& turn, const parquet::RowGroup& encoded) {
   File& file = *turn.file;
-  const parquet::RowGroup encoded = EncodeRowGroup(destination_.format, *rows);
-  rows.reset();
   std::unique_lock lock(file.mutex);
   file.turn_ended.wait(lock, [&] { return file.failed || file.turn == turn.number; });
   if (file.failed) {

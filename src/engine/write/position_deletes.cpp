@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "engine/scan/deleted_rows.h"
 #include "engine/write/partition_writer.h"
+#include "engine/write/row_group.h"
 #include "iceberg/deletion_vector.h"
 #include "table/write_modes.h"
 
@@ -23,26 +24,25 @@ struct Target {
 iceberg::DataFile WriteDeleteFile(const Destination& destination, std::span<const Target> targets) {
   const table::FileRef& first = targets.front().task->file;
   PartitionWriter writer(destination, first.spec_id(), first.partition());
-  Rows rows = destination.NewRows();
+  RowGroupEncoder rows(destination);
+  std::array<uint32_t, STANDARD_VECTOR_SIZE> read;
   for (const Target& target : targets) {
-    for (auto position = target.positions->begin(); position != target.positions->end();) {
-      if (destination.FillsRowGroup(*rows)) {
-        writer.Write(std::exchange(rows, destination.NewRows()), false);
-      }
-      duckdb::Vector numbers(duckdb::LogicalType::BIGINT);
-      auto* number = duckdb::FlatVector::GetDataMutable<int64_t>(numbers);
-      size_t count = 0;
-      for (; position != target.positions->end() && count < STANDARD_VECTOR_SIZE; ++position) {
-        number[count++] = *position;
+    const duckdb::Value path(std::string(target.path()));
+    roaring::api::roaring_uint32_iterator_t positions;
+    roaring::api::roaring_iterator_init(&target.positions->roaring, &positions);
+    while (const size_t count = roaring::api::roaring_uint32_iterator_read(&positions, read.data(), read.size())) {
+      if (rows.IsFull()) {
+        writer.Write(rows.Finish(), false);
       }
       duckdb::DataChunk chunk;
-      chunk.data.emplace_back(duckdb::Value(std::string(target.path())), duckdb::count_t(count));
-      chunk.data.push_back(std::move(numbers));
+      chunk.data.emplace_back(path, duckdb::count_t(count));
+      duckdb::Vector& numbers = chunk.data.emplace_back(duckdb::LogicalType::BIGINT, count);
+      std::copy_n(read.begin(), count, duckdb::FlatVector::GetDataMutable<int64_t>(numbers));
       chunk.SetChildCardinality(count);
-      rows->Append(chunk);
+      rows.Add(chunk);
     }
   }
-  writer.Write(std::move(rows), true);
+  writer.Write(rows.Finish(), true);
   iceberg::DataFile file = std::move(writer.Finish().front());
   if (targets.size() == 1) {
     file.referenced_data_file = targets.front().path();

@@ -1,290 +1,66 @@
 #include "engine/write/row_group.h"
 
-#include <duckdb/common/types/geometry.hpp>
-#include <duckdb/common/vector/list_vector.hpp>
-#include <duckdb/common/vector/struct_vector.hpp>
+#include <algorithm>
 
-#include "base/error.h"
-#include "engine/scan/parquet_reader.h"
-#include "engine/scan/variants.h"
-#include "engine/types.h"
-#include "iceberg/values.h"
+#include "engine/write/shredder.h"
 
 namespace varve::engine {
-namespace {
 
-using duckdb::FlatVector;
-using duckdb::Vector;
-using iceberg::Field;
-using iceberg::TypeId;
-
-/// A page never ends inside a batch, so the batches of very wide rows are cut to about this size.
-constexpr size_t kBatchBytes = size_t{4} << 20;
-
-/// The places of a field in some rows: Parquet's levels, as far as the fields above it decide them.
-struct Slots {
-  size_t Row(size_t index) const { return rows.empty() ? index : rows[index]; }
-
-  std::vector<uint8_t> definitions;
-  std::vector<uint8_t> repetitions;
-  /// The slots that are defined this far have a value. The others lie under a NULL or an empty list.
-  uint8_t definition = 0;
-  uint8_t repetition = 0;
-  size_t value_count = 0;
-  /// Where the values are in their vector; empty if they are its first.
-  std::vector<uint32_t> rows;
-};
-
-/// Turns the places of a list or a map into those of its entries.
-Slots EntriesOf(const Vector& lists, const Slots& outer) {
-  const auto* entries = FlatVector::GetData<duckdb::list_entry_t>(lists);
-  Slots inner{.definition = static_cast<uint8_t>(outer.definition + 1),
-              .repetition = static_cast<uint8_t>(outer.repetition + 1)};
-  size_t next = 0;
-  for (size_t slot = 0; slot < outer.definitions.size(); ++slot) {
-    const bool is_present = outer.definitions[slot] == outer.definition;
-    const duckdb::list_entry_t list = is_present ? entries[outer.Row(next++)] : duckdb::list_entry_t(0, 0);
-    inner.repetitions.push_back(outer.repetition > 0 ? outer.repetitions[slot] : 0);
-    if (list.length == 0) {
-      inner.definitions.push_back(outer.definitions[slot]);
-      continue;
+void HeldRows::Append(const duckdb::DataChunk& rows) {
+  for (size_t i = 0; i < destination_.types.size(); ++i) {
+    if (i == rows_.data.size()) {
+      rows_.data.emplace_back(destination_.types[i], std::max<size_t>(capacity_, rows.size()));
     }
-    inner.repetitions.insert(inner.repetitions.end(), list.length - 1, inner.repetition);
-    inner.definitions.insert(inner.definitions.end(), list.length, inner.definition);
-    for (size_t i = 0; i < list.length; ++i) {
-      inner.rows.push_back(static_cast<uint32_t>(list.offset + i));
-    }
+    rows_.data[i].Append(rows.data[i], rows.size(), duckdb::VectorAppendMode::ALLOW_RESIZE);
   }
-  inner.value_count = inner.rows.size();
-  return inner;
+  rows_.SetCardinalityUnsafe(rows_.data[0].size());
+  charge_.Set(rows_.GetDataSize());
 }
 
-/// Feeds the leaves of one top-level column to their encoders.
-class Shredder {
- public:
-  Shredder(const parquet::FileFormat& format, size_t first_leaf, size_t row_count)
-      : schema_(format.schema),
-        leaves_(schema_.leaves().subspan(first_leaf)),
-        settings_(std::span(format.settings).subspan(first_leaf)),
-        row_count_(row_count) {}
+void HeldRows::Clear() {
+  capacity_ = rows_.size() + STANDARD_VECTOR_SIZE;
+  rows_.Destroy();
+  charge_.Set(0);
+}
 
-  void AddBatch(const Field& column, Vector values) {
-    const size_t count = values.size();
-    next_leaf_ = 0;
-    values.Flatten();
-    Add(column, values, {.definitions = std::vector<uint8_t>(count), .value_count = count});
+bool HeldRows::IsFull(size_t row_count) const {
+  return rows_.size() >= row_count || bytes() >= destination_.row_group_bytes;
+}
+
+void RowGroupEncoder::Start(size_t row_count) {
+  const parquet::FileFormat& format = destination_.format;
+  for (size_t i = 0; i < format.settings.size(); ++i) {
+    if (i == encoders_.size()) {
+      encoders_.push_back(
+          parquet::ColumnEncoder::Make(format.schema.leaves()[i], format.settings[i].encoder, format.compression));
+    }
+    encoders_[i]->Start(row_count);
   }
+  is_started_ = true;
+}
 
-  void Finish(const parquet::Compression& compression, std::vector<parquet::EncodedColumn>& columns) {
-    for (const auto& encoder : encoders_) {
-      columns.push_back(encoder->Finish(compression));
-    }
+void RowGroupEncoder::Add(const duckdb::DataChunk& rows) {
+  Shred(destination_.format.schema, rows, {},
+        [this](size_t leaf, const parquet::ColumnBatch& batch) { Add(leaf, batch); });
+}
+
+void RowGroupEncoder::Add(size_t leaf, const parquet::ColumnBatch& batch) {
+  if (!is_started_) {
+    Start(Destination::kRowGroupRows);
   }
+  row_count_ += leaf == 0 ? batch.RowCount() : 0;
+  bytes_ += encoders_[leaf]->Add(batch);
+  charge_.Set(std::max(charge_.bytes(), std::min(bytes_, destination_.buffer_bytes)));
+}
 
- private:
-  void Add(const Field& field, Vector& values, Slots slots) {
-    if (field.type.id == TypeId::kUnknown) {
-      return;
-    }
-    LeaveOutNulls(field, FlatVector::Validity(values), slots);
-    if (field.type.id == TypeId::kVariant) {
-      AddVariants(values, slots);
-      return;
-    }
-    if (!field.type.is_nested()) {
-      AddLeaf(values, slots);
-      return;
-    }
-    Vector* parent = &values;
-    if (field.type.id != TypeId::kStruct) {
-      slots = EntriesOf(values, slots);
-      parent = &duckdb::ListVector::GetChildMutable(values);
-    }
-    for (size_t i = 0; i < field.type.fields.size(); ++i) {
-      Add(field.type.fields[i], field.type.id == TypeId::kList ? *parent : duckdb::StructVector::GetEntries(*parent)[i],
-          slots);
-    }
+parquet::RowGroup RowGroupEncoder::Finish() {
+  parquet::RowGroup group{.row_count = static_cast<int64_t>(std::exchange(row_count_, 0))};
+  group.columns.reserve(encoders_.size());
+  for (const auto& encoder : encoders_) {
+    group.columns.push_back(encoder->Finish());
   }
-
-  void LeaveOutNulls(const Field& field, const duckdb::ValidityMask& validity, Slots& slots) const {
-    const uint8_t reached = slots.definition;
-    slots.definition += field.required ? 0 : 1;
-    if (slots.value_count == slots.definitions.size() && slots.rows.empty() &&
-        validity.CheckAllValid(slots.value_count)) {
-      std::ranges::fill(slots.definitions, slots.definition);
-      return;
-    }
-    std::vector<uint32_t> rows;
-    rows.reserve(slots.value_count);
-    size_t next = 0;
-    for (uint8_t& definition : slots.definitions) {
-      if (definition != reached) {
-        continue;
-      }
-      if (const size_t row = slots.Row(next++); validity.RowIsValid(row)) {
-        definition = slots.definition;
-        rows.push_back(static_cast<uint32_t>(row));
-      } else if (field.required) {
-        Fail(ErrorKind::kConstraintViolation, "NULL value not allowed for NOT NULL column: {}", NameOf(field));
-      }
-    }
-    slots.value_count = rows.size();
-    slots.rows = std::move(rows);
-  }
-
-  void AddLeaf(const Vector& values, const Slots& slots) {
-    switch (values.GetType().InternalType()) {
-      using enum duckdb::PhysicalType;
-      case BOOL:
-        AddValues<bool, int32_t>(values, slots);
-        break;
-      case INT16:
-        AddValues<int16_t, int32_t>(values, slots);
-        break;
-      case INT32:
-        AddValues<int32_t, int32_t>(values, slots);
-        break;
-      case INT64:
-        AddValues<int64_t, int64_t>(values, slots);
-        break;
-      case FLOAT:
-        AddValues<float, float>(values, slots);
-        break;
-      case DOUBLE:
-        AddValues<double, double>(values, slots);
-        break;
-      case INT128:
-        if (leaves_[next_leaf_].field->type.has_nanos()) {
-          AddNanos(values, slots);
-        } else {
-          AddWideNumbers(values, slots);
-        }
-        break;
-      default:
-        AddStrings(values, slots);
-    }
-  }
-
-  template <typename Held, typename Stored>
-  void AddValues(const Vector& vector, const Slots& slots) {
-    const Held* held = FlatVector::GetDataUnsafe<Held>(vector);
-    if constexpr (std::is_same_v<Held, Stored>) {
-      if (slots.rows.empty()) {
-        Encode(slots, std::span(held, slots.value_count));
-        return;
-      }
-    }
-    std::vector<Stored> values(slots.value_count);
-    for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = held[slots.Row(i)];
-    }
-    Encode(slots, std::span<const Stored>(values));
-  }
-
-  void AddNanos(const Vector& vector, const Slots& slots) {
-    const auto* held = FlatVector::GetDataUnsafe<duckdb::hugeint_t>(vector);
-    std::vector<int64_t> nanos(slots.value_count);
-    for (size_t i = 0; i < nanos.size(); ++i) {
-      nanos[i] = iceberg::ToNanos(ToInt128(held[slots.Row(i)]));
-    }
-    Encode(slots, std::span<const int64_t>(nanos));
-  }
-
-  /// Decimals and UUIDs, which are stored big-endian.
-  void AddWideNumbers(const Vector& vector, const Slots& slots) {
-    const parquet::Leaf& leaf = leaves_[next_leaf_];
-    const auto* held = FlatVector::GetDataUnsafe<duckdb::hugeint_t>(vector);
-    const uint64_t flipped = leaf.field->type.id == TypeId::kUuid ? uint64_t{1} << 63 : 0;
-    std::vector<std::array<uint64_t, 2>> numbers(slots.value_count);
-    strings_.resize(slots.value_count);
-    for (size_t i = 0; i < numbers.size(); ++i) {
-      const duckdb::hugeint_t number = held[slots.Row(i)];
-      numbers[i] = {std::byteswap(static_cast<uint64_t>(number.upper) ^ flipped), std::byteswap(number.lower)};
-      strings_[i] = {reinterpret_cast<const char*>(&numbers[i] + 1) - leaf.length, static_cast<size_t>(leaf.length)};
-    }
-    Encode(slots, std::span<const std::string_view>(strings_));
-  }
-
-  void AddStrings(const Vector& vector, const Slots& slots) {
-    const Field& field = *leaves_[next_leaf_].field;
-    const auto* held = FlatVector::GetData<duckdb::string_t>(vector);
-    strings_.resize(slots.value_count);
-    for (size_t i = 0; i < strings_.size(); ++i) {
-      const duckdb::string_t& text = held[slots.Row(i)];
-      strings_[i] = {text.GetData(), text.GetSize()};
-    }
-    if (field.type.is_opaque()) {
-      CheckShapes(field);
-    }
-    if (field.type.id == TypeId::kFixed) {
-      for (const std::string_view bytes : strings_) {
-        if (std::ssize(bytes) != field.type.length) {
-          Fail(ErrorKind::kConstraintViolation, "The column {} takes values of exactly {} bytes, not {}", NameOf(field),
-               field.type.length, bytes.size());
-        }
-      }
-    }
-    Encode(slots, std::span<const std::string_view>(strings_));
-  }
-
-  void AddVariants(const Vector& vector, const Slots& slots) {
-    const auto* held = FlatVector::GetData<duckdb::string_t>(vector);
-    std::vector<parquet::Variant> variants;
-    variants.reserve(slots.value_count);
-    for (size_t i = 0; i < slots.value_count; ++i) {
-      variants.push_back(VariantOf(View(held[slots.Row(i)])));
-    }
-    strings_.resize(variants.size());
-    for (const auto part : {&parquet::Variant::metadata, &parquet::Variant::value}) {
-      std::ranges::transform(variants, strings_.begin(), part);
-      Encode(slots, std::span<const std::string_view>(strings_));
-    }
-  }
-
-  void CheckShapes(const Field& field) const {
-    duckdb::StringHeap heap;
-    for (const std::string_view bytes : strings_) {
-      duckdb::string_t parsed;
-      if (!duckdb::Geometry::FromBinary({bytes.data(), static_cast<uint32_t>(bytes.size())}, parsed, heap, false)) {
-        Fail(ErrorKind::kConstraintViolation, "The column {} takes shapes in well-known binary", NameOf(field));
-      }
-    }
-  }
-
-  /// Feeds the next leaf.
-  void Encode(const Slots& slots, const decltype(parquet::ColumnBatch::values)& values) {
-    if (next_leaf_ == encoders_.size()) {
-      encoders_.push_back(parquet::ColumnEncoder::Make(leaves_[next_leaf_], settings_[next_leaf_].encoder, row_count_));
-    }
-    encoders_[next_leaf_++]->Add({slots.definitions, slots.repetitions, values});
-  }
-
-  std::string NameOf(const Field& field) const { return schema_.schema().FullName(field.id); }
-
-  const parquet::FileSchema& schema_;
-  std::span<const parquet::Leaf> leaves_;
-  std::span<const parquet::LeafSettings> settings_;
-  size_t row_count_;
-  std::vector<std::unique_ptr<parquet::ColumnEncoder>> encoders_;
-  size_t next_leaf_ = 0;
-  std::vector<std::string_view> strings_;
-};
-
-}  // namespace
-
-parquet::RowGroup EncodeRowGroup(const parquet::FileFormat& format, const duckdb::ColumnDataCollection& rows) {
-  parquet::RowGroup group{.row_count = static_cast<int64_t>(rows.Count())};
-  const std::vector<Field>& columns = format.schema.schema().fields();
-  const size_t batch_rows = 1 + (kBatchBytes * rows.Count() / std::max<size_t>(rows.SizeInBytes(), 1));
-  for (size_t i = 0; i < columns.size(); ++i) {
-    Shredder shredder(format, group.columns.size(), rows.Count());
-    for (duckdb::DataChunk& chunk : rows.Chunks({i})) {
-      for (size_t first = 0; first < chunk.size(); first += batch_rows) {
-        shredder.AddBatch(columns[i], Vector(chunk.data[0], first, std::min(first + batch_rows, chunk.size())));
-      }
-    }
-    shredder.Finish(format.compression, group.columns);
-  }
+  is_started_ = false;
+  bytes_ = 0;
   return group;
 }
 

@@ -14,6 +14,7 @@ RowSorter::Run::Run(RowSorter& sorter)
 
 void RowSorter::Run::Add(duckdb::DataChunk& rows) {
   duckdb::OperatorSinkInput input{*sorter_.runs_, *state_, sorter_.never_blocks_};
+  sorter_.row_count_ += rows.size();
   sorter_.sort_->Sink(context_, rows, input);
 }
 

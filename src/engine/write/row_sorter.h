@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <duckdb.hpp>
 #include <duckdb/common/sorting/sort.hpp>
 #include <duckdb/parallel/interrupt.hpp>
@@ -35,6 +36,8 @@ class RowSorter {
   RowSorter(duckdb::ClientContext& client, const duckdb::vector<duckdb::LogicalType>& types,
             std::span<const iceberg::SortField> keys);
 
+  size_t row_count() const { return row_count_; }
+
   /// The next rows in order, valid until the next call, or null at the end. Every Run must be closed by now.
   duckdb::DataChunk* Next();
 
@@ -48,6 +51,7 @@ class RowSorter {
   duckdb::unique_ptr<duckdb::GlobalSourceState> merge_;
   duckdb::unique_ptr<duckdb::LocalSourceState> cursor_;
   duckdb::DataChunk output_;
+  std::atomic<size_t> row_count_ = 0;
   bool ended_ = false;
 };
 

@@ -157,8 +157,10 @@ class Datasets:
         def make(folder: Path, rows: str) -> None:
             keys = round(6_000_000 * scale / PIECES)
             ranges = (f"l_orderkey BETWEEN {piece * keys + 1} AND {(piece + 1) * keys}" for piece in range(PIECES))
-            inserts = (f"INSERT INTO lineitem SELECT * FROM {rows} WHERE {where}" for where in ranges)
-            run_script(folder, f"CREATE TABLE lineitem AS SELECT * FROM {rows} WITH NO DATA", *inserts)
+            first, *rest = (f"SELECT * FROM {rows} WHERE {where}" for where in ranges)
+            run_script(
+                folder, f"CREATE TABLE lineitem AS {first}", *(f"INSERT INTO lineitem {query}" for query in rest)
+            )
 
         return self._from_lineitem("pieces", scale, make)
 

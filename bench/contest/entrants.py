@@ -34,11 +34,9 @@ class Entrant:
     uses_catalog: bool = True
 
 
-NO_VERSIONING: dict[type, str] = {
-    Rollback: "no rollback",
-    CreateRef: "cannot create refs",
-    JoinHistory: "no tables of snapshots and history to join",
-}
+NO_REFS: dict[type, str] = {CreateRef: "cannot create a branch or tag"}
+NO_ROLLBACK: dict[type, str] = {Rollback: "no rollback"}
+NO_HISTORY: dict[type, str] = {JoinHistory: "no table of history"}
 NO_MERGE: dict[type, str] = {Merge: "no MERGE"}
 NO_COMPACTION: dict[type, str] = {Compact: "no compaction"}
 
@@ -46,19 +44,25 @@ VARVE = Entrant("varve", "Varve", "varve:Varve", Home.PROGRAM)
 BARE = Entrant("bare", "DuckDB on bare files", "duckdb:BareDuckDb", packages="peers", is_yardstick=True)
 DISK = Entrant("disk", "Write and sync", "disk:Disk", is_yardstick=True)
 DUCKDB = Entrant(
-    "duckdb", "DuckDB", "duckdb:DuckDbIceberg", packages="peer-duckdb", lacks=NO_VERSIONING | NO_COMPACTION
+    "duckdb",
+    "DuckDB",
+    "duckdb:DuckDbIceberg",
+    packages="peer-duckdb",
+    lacks=NO_REFS | NO_ROLLBACK | NO_HISTORY | NO_COMPACTION,
 )
-POLARS = Entrant("polars", "Polars", "polars:Polars", lacks=NO_VERSIONING | NO_MERGE | NO_COMPACTION)
+POLARS = Entrant(
+    "polars", "Polars", "polars:Polars", lacks=NO_REFS | NO_ROLLBACK | NO_HISTORY | NO_MERGE | NO_COMPACTION
+)
 CLICKHOUSE = Entrant(
     "clickhouse",
     "ClickHouse",
     "clickhouse:ClickHouse",
     packages="peers",
-    lacks=NO_VERSIONING | NO_MERGE,
+    lacks=NO_REFS | NO_ROLLBACK | NO_MERGE,
     uses_catalog=False,
 )
 PYICEBERG = Entrant("pyiceberg", "PyIceberg", "pyiceberg:PyIceberg", lacks={Query: "no SQL", **NO_COMPACTION})
-TRINO = Entrant("trino", "Trino", "trino:Trino", Home.JVM, lacks={CreateRef: NO_VERSIONING[CreateRef]})
+TRINO = Entrant("trino", "Trino", "trino:Trino", Home.JVM, lacks=NO_REFS)
 SPARK = Entrant("spark", "Spark", "spark:Spark", Home.JVM)
 
 # In the order in which they run. Those likely to be fast go first, since they set the pace.

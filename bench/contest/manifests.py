@@ -25,6 +25,7 @@ from pyiceberg.manifest import (
     ManifestWriterV2,
     write_manifest_list,
 )
+from pyiceberg.schema import Schema
 from pyiceberg.table import Table
 from pyiceberg.table.refs import SnapshotRefType
 from pyiceberg.table.snapshots import Operation, Snapshot, Summary
@@ -94,6 +95,9 @@ class Commit:
         output = table.io.new_output(f"{table.location()}/metadata/{uuid.uuid4()}-m0.avro")
         avro = ManifestWriterV2(table.spec(), table.schema(), output, self._id, "deflate").new_writer()
         avro.metadata["content"] = self._content.name.lower()
+        # PyIceberg declares equality_ids as longs. The specification has ints, which are encoded alike, and Java insists.
+        declared = avro.file_schema.model_dump_json().replace('136,"element":"long"', '136,"element":"int"')
+        avro.file_schema = Schema.model_validate_json(declared)
         with avro:
             for start in range(0, len(entries), BLOCK_ENTRIES):
                 block = entries[start : start + BLOCK_ENTRIES]

@@ -19,7 +19,7 @@ from bench.contest.results import Record, Records, Result, compare
 from bench.contest.stage import Stage, register
 from bench.contest.tables import summary
 from bench.contest.targets import Faster, fastest, peers
-from bench.contest.tasks import Launch, Task
+from bench.contest.tasks import Compact, Launch, Task
 from bench.varve import Shell
 
 # Any longer is taken for a hang.
@@ -79,8 +79,9 @@ class Attempt:
     def _renew_tables(self) -> None:
         job = self._job
         self._tables.close()
-        files = self._tables.enter_context(borrow(job.data, job.change.table if job.change else None))
-        self._lake = self._tables.enter_context(self._stage.lake(files, job.memory_limit))
+        lent = job.change.table if job.change else None
+        files = self._tables.enter_context(borrow(job.data, lent))
+        self._lake = self._tables.enter_context(self._stage.lake(files, lent, job.memory_limit))
 
     def _run_step(self, step: str) -> None:
         job, result, contestant = self._job, self._result, self._contestant
@@ -129,6 +130,8 @@ class Attempt:
         if runs == 1 and change.table:
             files = added_files(self._lake.tables[change.table].folder)
             result.written_bytes = sum(file.stat().st_size for file in files if file.suffix == ".parquet")
+            if isinstance(job.steps[step][0], Compact) and not result.written_bytes:
+                raise EngineError("it left the files as they were")
         if self._entrant.is_yardstick or step != list(job.steps)[-1]:
             return
         # Engines make different numbers of runs, so their tables can be compared only after the first and the last.

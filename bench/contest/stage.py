@@ -55,13 +55,15 @@ class Stage:
         self._schemas = (f"s{number}" for number in itertools.count())
 
     @contextmanager
-    def lake(self, files: Mapping[str, Path], memory_limit: str | None = None) -> Iterator[Lake]:
+    def lake(
+        self, files: Mapping[str, Path], lent: str | None = None, memory_limit: str | None = None
+    ) -> Iterator[Lake]:
         """The tables with these metadata files. Any that is made beside them is gone afterwards."""
         schema = next(self._schemas)
         tables = {name: describe(file) for name, file in files.items()}
         register(self._warehouse, schema, files)
         try:
-            yield Lake(self._warehouse, self._url, schema, tables, memory_limit)
+            yield Lake(self._warehouse, self._url, schema, tables, lent, memory_limit)
         finally:
             with catalog_of(self._warehouse) as catalog:
                 catalog.execute("DELETE FROM iceberg_tables WHERE table_namespace = ?", [schema])

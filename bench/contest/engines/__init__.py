@@ -47,6 +47,8 @@ class Lake:
     url: str
     schema: str
     tables: Mapping[str, Table]
+    # The table whose files may be changed in any way.
+    lent: str | None = None
     memory_limit: str | None = None
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from bench.contest.engines import Lake, SqlEngine
-from bench.contest.tasks import Compact, Delete, Load, Scan, Task, Update
+from bench.contest.tasks import Compact, Delete, JoinHistory, Load, Scan, Task, Update
 from bench.varve import Row, literal
 
 SETTINGS = {
@@ -32,6 +32,14 @@ def decode(output: bytes) -> Iterator[Row]:
         yield tuple(json.loads(line))
 
 
+def renumber(metadata_file: Path) -> None:
+    """ClickHouse commits more than once only to a table whose metadata files are all named in its own way."""
+    if metadata_file.exists():
+        renamed = metadata_file.rename(metadata_file.with_name("v1.metadata.json"))
+        for older in set(metadata_file.parent.glob("*.metadata.json")) - {renamed}:
+            older.unlink()
+
+
 class ClickHouse(SqlEngine):
     def __init__(self, scratch: Path, resources: ExitStack) -> None:
         super().__init__(scratch, resources)
@@ -44,9 +52,11 @@ class ClickHouse(SqlEngine):
 
     def attach(self, lake: Lake) -> None:
         self.lake = lake
-        self.execute(f"CREATE DATABASE IF NOT EXISTS {lake.schema}; USE {lake.schema}")
+        self.execute(f"CREATE DATABASE {lake.schema}; USE {lake.schema}")
         for name, table in lake.tables.items():
-            self.execute(f"CREATE TABLE IF NOT EXISTS {name} ENGINE = IcebergLocal({literal(table.folder)})")
+            if name == lake.lent:
+                renumber(table.metadata_file)
+            self.execute(f"CREATE TABLE {name} ENGINE = IcebergLocal({literal(table.folder)})")
 
     def execute(self, sql: str) -> Iterable[Row]:
         return decode(self._session.query(sql, "JSONCompactEachRow").bytes())
@@ -66,6 +76,11 @@ class ClickHouse(SqlEngine):
                 return (
                     f"{super().sql(task)} SETTINGS iceberg_snapshot_id = {self.lake.tables[table].snapshots[snapshot]}"
                 )
+            case JoinHistory(table):
+                # One table has the columns of both.
+                return f"""
+                    SELECT lower(toString(operation)), count(*) FROM system.iceberg_history
+                    WHERE database = currentDatabase() AND table = '{table}' AND is_current_ancestor GROUP BY 1"""
             case Update(table, column, where):
                 return f"ALTER TABLE {table} UPDATE {column} = {column} + 1 WHERE {where}"
             case Delete(table, where):

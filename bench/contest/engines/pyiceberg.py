@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pyiceberg
+import pyiceberg.io.pyarrow  # Else its import would count in a first run.
 from pyiceberg.table import Table
 
 from bench.contest.engines import Engine, Lake, Work

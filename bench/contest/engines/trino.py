@@ -71,9 +71,8 @@ class Trino(SqlEngine):
         columns = self.lake.tables[load.table].columns.items()
         types = ", ".join(f"{name} {'varchar' if load.is_csv else type}" for name, type in columns)
         layout = "format = 'CSV', skip_header_line_count = 1" if load.is_csv else "format = 'PARQUET'"
+        folder = literal(f"local://{load.file.parent}")
         source = f"hive.{self.lake.schema}.source"
         self.execute(f"CREATE SCHEMA hive.{self.lake.schema}")
-        self.execute(
-            f"CREATE TABLE {source} ({types}) WITH ({layout}, external_location = {literal(load.file.parent.as_uri())})"
-        )
+        self.execute(f"CREATE TABLE {source} ({types}) WITH ({layout}, external_location = {folder})")
         return f"SELECT {self.typed_columns(load.table)} FROM {source}"

@@ -14,13 +14,14 @@ constexpr size_t kBatchRows = 2048;
 template <typename T>
 parquet::EncodedColumn Encode(const parquet::FileFormat& format, size_t leaf, std::span<const T> values) {
   const auto encoder =
-      parquet::ColumnEncoder::Make(format.schema.leaves()[leaf], format.settings[leaf].encoder, values.size());
+      parquet::ColumnEncoder::Make(format.schema.leaves()[leaf], format.settings[leaf].encoder, format.compression);
+  encoder->Start(values.size());
   const std::vector<uint8_t> definitions(kBatchRows);
   for (size_t first = 0; first < values.size(); first += kBatchRows) {
     const size_t count = std::min(kBatchRows, values.size() - first);
     encoder->Add({.definitions = std::span(definitions).first(count), .values = values.subspan(first, count)});
   }
-  return encoder->Finish(format.compression);
+  return encoder->Finish();
 }
 
 iceberg::DataFile WritePositions(storage::FileSystem& files, const std::string& location,

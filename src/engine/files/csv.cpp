@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/files/column_guess.h"
+#include "engine/files/common_cells.h"
 #include "engine/files/csv_layout.h"
 #include "engine/files/file_options.h"
 #include "engine/files/reader.h"
@@ -234,8 +235,7 @@ void ApplyTextOptions(const CsvOptions& options, const Cells& file, std::vector<
 }
 
 analyzer::Function CellReader(const ColumnReading& reading, const std::string& column, const std::string& path) {
-  FunctionList list;
-  return list.Add("read_cell", "", "", [reading, column, path](std::string_view cell) {
+  const auto read_any = [reading, column, path](std::string_view cell) {
     std::optional<Value> value = reading.Read(cell);
     if (!value) {
       Fail(ErrorKind::kInvalidCastArgument,
@@ -244,7 +244,32 @@ analyzer::Function CellReader(const ColumnReading& reading, const std::string& c
            cell, column, path, reading.type.ToString(), Quote(column, '\''));
     }
     return std::move(*value);
-  });
+  };
+  const auto trying_first = [&](auto read_common, auto from_value) {
+    return Kernel([=](std::string_view cell) {
+      auto number = read_common(cell);
+      if (!number) {
+        const Value value = read_any(cell);
+        number = value.is_null() ? std::nullopt : std::optional(std::invoke(from_value, value));
+      }
+      return number;
+    });
+  };
+  const auto kernel = [&] {
+    switch (reading.type.kind) {
+      case analyzer::TypeKind::kBigint:
+        return trying_first([](std::string_view cell) { return ReadCommonInteger(cell); }, &Value::integer);
+      case analyzer::TypeKind::kDate:
+        return trying_first([](std::string_view cell) { return ReadCommonDate(cell); }, &Value::integer);
+      case analyzer::TypeKind::kDouble:
+        return trying_first(
+            [point = reading.decimal_separator](std::string_view cell) { return ReadCommonDouble(cell, point); },
+            &Value::floating);
+      default:
+        return Kernel(read_any);
+    }
+  };
+  return FunctionList().Add("read_cell", "", "", kernel());
 }
 
 }  // namespace

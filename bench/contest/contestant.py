@@ -1,6 +1,5 @@
 """The referee's end of a worker. Whatever befalls the engine comes out as an EngineError."""
 
-import math
 import os
 import shutil
 import signal
@@ -15,7 +14,7 @@ from typing import Any, Self
 from bench.contest.answers import Answer
 from bench.contest.engines import Lake
 from bench.contest.entrants import Entrant, Home
-from bench.contest.errors import EngineError, OutOfTime
+from bench.contest.errors import CannotAttach, EngineError, OutOfTime
 from bench.contest.tasks import Launch, Task
 from bench.memory import memory_share, process_bytes
 
@@ -40,6 +39,7 @@ class Contestant:
         self._log = folder / f"{entrant.name}.log"
         self._worker: subprocess.Popen[bytes] | None = None
         self._lake: Lake | None = None
+        self._failed_start: CannotAttach | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -48,11 +48,22 @@ class Contestant:
         self.stop()
 
     def attach(self, lake: Lake) -> None:
-        if not self._worker:
+        if self._failed_start:
+            raise self._failed_start
+        if lake is self._lake:
+            return
+        is_new = not self._worker
+        if is_new:
             self._start()
-        if lake is not self._lake:
+        try:
             self._call(SETUP_SECONDS, "attach", lake)
-            self._lake = lake
+        except EngineError as error:
+            failure = CannotAttach(str(error))
+            # Trying again for every job would take hours.
+            if is_new and self.entrant.home == Home.JVM:
+                self._failed_start = failure
+            raise failure from None
+        self._lake = lake
 
     def restart(self) -> None:
         self._call(SETUP_SECONDS, "restart")
@@ -65,7 +76,7 @@ class Contestant:
         if isinstance(task, Launch) and self.entrant.home != Home.PROGRAM and not self.entrant.is_yardstick:
             self.stop()
             start = time.perf_counter()
-            _, answer = self.run(lake, task.scan, limit)
+            _, answer = self.run(lake, task.scan, SETUP_SECONDS)
             return time.perf_counter() - start, answer
         self.attach(lake)
         seconds, answer = self._call(limit + GRACE_SECONDS[self.entrant.home], "run", task, limit)
@@ -141,4 +152,4 @@ class Contestant:
                 raise OutOfTime("no answer in time")
             if (used := sum(process_bytes(pid, "VmRSS") for pid in self._processes())) > memory_share(0.9):
                 self.stop()
-                raise EngineError(f"out of memory, at {math.floor(used / 2**30)} GiB")
+                raise EngineError(f"out of memory, at {used >> 30} GiB")

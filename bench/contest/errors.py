@@ -13,3 +13,7 @@ class EngineError(Exception):
 
 class OutOfTime(EngineError):
     pass
+
+
+class CannotAttach(EngineError):
+    """The engine did not start, or did not open the tables."""

@@ -48,8 +48,8 @@ class Size:
     files: int = 100_000
     partition_column: str = "l_shipdate"
     partitions: int = 2500
-    most_runs: int = 50
-    most_patience: float = 60
+    # Only shows that every job works, and spends no time on good figures.
+    hurried: bool = False
 
 
 FULL = Size()
@@ -62,8 +62,7 @@ QUICK = Size(
     files=1000,
     partition_column="l_quantity",
     partitions=50,
-    most_runs=2,
-    most_patience=3,
+    hurried=True,
 )
 
 
@@ -98,11 +97,14 @@ class Job:
     alone: bool = False
     # A job whose answers must be the same.
     like: str | None = None
+    # For all engines but the JVMs.
+    in_new_process: bool = True
+
+    def names(self, entrant: Entrant) -> bool:
+        return any(target.rival() is entrant for target in self.targets)
 
     def admits(self, entrant: Entrant) -> bool:
-        if entrant.is_yardstick:
-            return any(target.rival() is entrant for target in self.targets)
-        return entrant is VARVE or not self.alone
+        return self.names(entrant) if entrant.is_yardstick else entrant is VARVE or not self.alone
 
 
 def once(*runs: Task) -> dict[str, Sequence[Task]]:
@@ -125,7 +127,7 @@ LOADED = f"SELECT {LINEITEM_TOTALS}, count(DISTINCT l_shipdate), sum(length(l_co
 
 def start(data: Datasets, size: Size) -> Iterator[Job]:
     steps = once(*[Launch(Scan("events", ("amount",)))] * 20)
-    yield Job("start", "Start and read one row", (data.history(2),), steps, [TWICE, Faster(1 / 1.5, BARE)], patience=60)
+    yield Job("start", "Start and read one row", (data.history(2),), steps, [TWICE, Faster(1 / 1.5, BARE)])
 
 
 def one_row_changes(data: Datasets, size: Size) -> Iterator[Job]:
@@ -290,6 +292,13 @@ def with_little_memory(data: Datasets, size: Size) -> Iterator[Job]:
     yield Job("memory-scan", title, tables, scan, [NoSlowerThanUncached()], memory_limit="512MB", alone=True)
 
 
+def hurry(job: Job) -> Job:
+    runs = 1 if job.change and job.change.anew else 2
+    return replace(
+        job, steps={step: tasks[:runs] for step, tasks in job.steps.items()}, patience=1.5, in_new_process=False
+    )
+
+
 def all_jobs(data: Datasets, size: Size) -> list[Job]:
     # The start comes first, since it leaves a JVM running for the others. Long queries then warm it up for short ones.
     groups = (
@@ -304,12 +313,4 @@ def all_jobs(data: Datasets, size: Size) -> list[Job]:
         bulk_changes,
         with_little_memory,
     )
-    return [
-        replace(
-            job,
-            steps={step: runs[: size.most_runs] for step, runs in job.steps.items()},
-            patience=job.patience if job.name == "start" else min(job.patience, size.most_patience),
-        )
-        for group in groups
-        for job in group(data, size)
-    ]
+    return [hurry(job) if size.hurried else job for group in groups for job in group(data, size)]

@@ -95,7 +95,7 @@ class Commit:
         output = table.io.new_output(f"{table.location()}/metadata/{uuid.uuid4()}-m0.avro")
         avro = ManifestWriterV2(table.spec(), table.schema(), output, self._id, "deflate").new_writer()
         avro.metadata["content"] = self._content.name.lower()
-        # PyIceberg declares equality_ids as longs. The specification has ints, which are encoded alike, and Java insists.
+        # PyIceberg declares equality_ids as longs. Java insists on ints, which are encoded alike.
         declared = avro.file_schema.model_dump_json().replace('136,"element":"long"', '136,"element":"int"')
         avro.file_schema = Schema.model_validate_json(declared)
         with avro:

@@ -12,7 +12,7 @@ from bench.contest.answers import Answer, to_answer
 from bench.contest.contestant import Contestant
 from bench.contest.datasets import Dataset, Workshop, borrow
 from bench.contest.entrants import TRINO, VARVE, Entrant, Home
-from bench.contest.errors import EngineError, OutOfTime
+from bench.contest.errors import CannotAttach, EngineError, OutOfTime
 from bench.contest.jobs import Change, Job
 from bench.contest.loans import added_files
 from bench.contest.results import Record, Records, Result, compare
@@ -32,6 +32,8 @@ BEHIND_IN_ALL = 1.2
 FIRST_PACE = 4
 # The second run of a query fills Varve's cache, so that its median needs two more.
 VARVE_RUNS = 4
+# A JVM gains speed as it repeats a task, so it has this multiple of the budget where a target names it.
+JVM_BUDGETS = 3
 
 
 def allowance(job: Job, record: Record, entrant: Entrant, steps: Sequence[str]) -> float:
@@ -69,6 +71,9 @@ class Attempt:
             for step in self._job.steps:
                 try:
                     self._run_step(step)
+                except CannotAttach as error:
+                    result.failures[step] = str(error)
+                    break
                 except EngineError as error:
                     result.times.pop(step, None)
                     result.failures[step] = str(error)
@@ -98,8 +103,11 @@ class Attempt:
             result.times[step], result.stopped = [limit], True
             return
         times = result.times[step]
+        budget = job.budget * self._generosity
+        if self._entrant.home == Home.JVM and job.names(self._entrant):
+            budget *= JVM_BUDGETS
         for task in repeats:
-            if len(times) >= self._least_runs(task) and sum(times) >= job.budget * self._generosity:
+            if len(times) >= self._least_runs(task) and sum(times) >= budget:
                 break
             if job.change and job.change.anew:
                 self._renew_tables()
@@ -117,7 +125,9 @@ class Attempt:
         result = self._result
         seconds, answer = self._contestant.run(self._lake, task, limit)
         result.times.setdefault(step, []).append(seconds)
-        result.peak_bytes = max(result.peak_bytes, self._contestant.peak_bytes())
+        # A yardstick that gives no rows has done its work outside the process that is measured, or needs no engine.
+        if answer is not None or not self._entrant.is_yardstick:
+            result.peak_bytes = max(result.peak_bytes, self._contestant.peak_bytes())
         result.version = result.version or self._contestant.version()
         if self._job.change:
             self._check_change(self._job.change, step)
@@ -197,7 +207,7 @@ def hold(stage: Stage, jobs: Sequence[Job], entrants: Sequence[Entrant], records
                     cached = {data.folder: cached.get(data.folder) or read_into_page_cache(data) for data in job.data}
                     record.disk_bytes = sum(cached.values())
                     result = Attempt(stage, contestant, job, record, generosity).run()
-                    if entrant.home != Home.JVM:
+                    if job.in_new_process and entrant.home != Home.JVM:
                         contestant.stop()
                 result.measured_at = datetime.now(UTC).isoformat(timespec="seconds")
                 result.wall_seconds = time.monotonic() - start

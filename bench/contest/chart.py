@@ -7,7 +7,7 @@ from html import escape
 from bench.contest.tables import Line
 from bench.contest.targets import Faster
 
-WIDTH, ROW = 900, 18
+WIDTH, ROW = 940, 18
 LEFT, RIGHT, TOP = 345, 700, 58
 TEXT, MET, MISSED = "#767d86", "#2f8fd8", "#e0701a"
 SLOWEST, FASTEST = 1 / 4, 64

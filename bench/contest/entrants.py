@@ -41,7 +41,7 @@ NO_MERGE: dict[type, str] = {Merge: "no MERGE"}
 NO_COMPACTION: dict[type, str] = {Compact: "no compaction"}
 
 VARVE = Entrant("varve", "Varve", "varve:Varve", Home.PROGRAM)
-BARE = Entrant("bare", "DuckDB on bare files", "duckdb:BareDuckDb", packages="peers", is_yardstick=True)
+BARE = Entrant("bare", "Bare DuckDB", "duckdb:BareDuckDb", packages="peers", is_yardstick=True)
 DISK = Entrant("disk", "Write and sync", "disk:Disk", is_yardstick=True)
 DUCKDB = Entrant(
     "duckdb",

@@ -11,22 +11,26 @@ from bench.contest.results import Records
 from bench.contest.tables import absences_grid, engines_grid, judge, markdown, overview, targets_grid
 
 
-def fill(page: Path, name: str, *blocks: str) -> None:
-    """Replaces what lies between the page's comments `<!-- name -->` and `<!-- /name -->`."""
-    before, _, after = re.split(f"<!-- /?{name} -->", page.read_text())
-    page.write_text("\n\n".join([f"{before}<!-- {name} -->", *blocks, f"<!-- /{name} -->{after}"]))
-
-
 def publish(jobs: Sequence[Job], records: Records, docs: Path) -> None:
     lines = list(judge(jobs, records))
     (docs / "performance.svg").write_text(chart.draw(lines))
+    details = [
+        "# Each engine at each job",
+        "`./dev bench --publish` writes this page. [Performance](performance.md) has the targets and the method.",
+        markdown(engines_grid(jobs, records)),
+        "## What peers cannot do",
+        markdown(absences_grid(jobs, records)),
+    ]
+    (docs / "performance-details.md").write_text("\n\n".join(details) + "\n")
+
     page = docs / "performance.md"
-    fill(
-        page,
-        "targets",
+    before, _, after = re.split("<!-- /?results -->", page.read_text())
+    blocks = [
+        f"{before}<!-- results -->",
         textwrap.fill(overview(jobs, records), 120, break_on_hyphens=False),
         "![Varve's speed at each job, as a multiple of the fastest peer's](performance.svg)",
         markdown(targets_grid(lines, by_name=False)),
-    )
-    fill(page, "engines", markdown(engines_grid(jobs, records)))
-    fill(page, "absences", markdown(absences_grid(jobs, records)))
+        "[Each engine at each job](performance-details.md) has times, peak memory, file sizes and absent peers.",
+        f"<!-- /results -->{after}",
+    ]
+    page.write_text("\n\n".join(blocks))

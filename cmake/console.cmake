@@ -6,6 +6,7 @@ file(GLOB_RECURSE console_sources CONFIGURE_DEPENDS web/src/*)
 set(console_files ${PROJECT_BINARY_DIR}/console_files.cpp)
 add_custom_command(
   OUTPUT ${console_files}
+  BYPRODUCTS ${PROJECT_BINARY_DIR}/console_licences.txt
   COMMAND ${NODE_PROGRAM} ${PROJECT_SOURCE_DIR}/web/build.ts ${console_files} ${NODE_MODULES}
   DEPENDS ${console_sources} web/build.ts web/package-lock.json web/tsconfig.json src/sql/name.cpp
   COMMENT "Bundling the console"

@@ -17,6 +17,7 @@ write_basic_package_version_file(VarveConfigVersion.cmake COMPATIBILITY SameMino
 install(PROGRAMS $<TARGET_FILE:packaged> DESTINATION bin RENAME varve)
 install(TARGETS library EXPORT Varve DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
+install(FILES ${PROJECT_BINARY_DIR}/console_licences.txt DESTINATION share/licenses/varve/console RENAME LICENSES)
 install(EXPORT Varve NAMESPACE Varve:: FILE VarveConfig.cmake DESTINATION lib/cmake/Varve)
 install(FILES ${PROJECT_BINARY_DIR}/VarveConfigVersion.cmake DESTINATION lib/cmake/Varve)
 

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import type * as Esbuild from "esbuild";
 
 const CONTENT_TYPES: Record<string, string> = {
@@ -70,9 +70,13 @@ const bundle = await esbuild.build({
   write: false,
 });
 
+// Packages take a copy from beside the output.
+const notices = licences(Object.keys(bundle.metafile.inputs));
+writeFileSync(join(dirname(output), "console_licences.txt"), notices);
+
 const entries = [
   ...bundle.outputFiles.map((file) => cppEntry(basename(file.path), file.contents)),
-  cppEntry("licences.txt", Buffer.from(licences(Object.keys(bundle.metafile.inputs)))),
+  cppEntry("licences.txt", Buffer.from(notices)),
 ];
 writeFileSync(
   output,

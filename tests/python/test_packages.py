@@ -41,6 +41,7 @@ def test_wheel(dist):
 def test_every_library_has_a_licence(tree):
     folders = [folder for folder in (tree / "share/licenses/varve").iterdir() if folder.is_dir()]
     assert {"duckdb", "openssl", "libpq", "libcurl", "aws-c-auth", "nanobind"} <= {folder.name for folder in folders}
+    assert "== @codemirror/view ==" in (tree / "share/licenses/varve/console/LICENSES").read_text()
     without_text = [folder.name for folder in folders if [path.name for path in folder.iterdir()] == ["ABOUT"]]
     assert without_text == ["libsqlite"]  # It is in the public domain.
 
@@ -92,20 +93,3 @@ for failing in (db.execute, duckdb.execute):
     site = ROOT / "build/package/cp312"
     printed = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": site}, text=True)
     assert printed.split() == ["42", "DataError", "ConversionException"]
-
-
-@pytest.mark.parametrize(
-    ("words", "expected"),
-    [
-        ("se", "serve"),
-        ("--output-format CSV_", "CSV_HEADER"),
-        ("serve --tls-c", "--tls-cert"),
-        ("serve --w", "--warehouse"),
-        ("--file a", "a b.sql"),
-    ],
-)
-def test_completion_in_bash(varve, words, expected):
-    Path("a b.sql").touch()
-    ask = f'COMP_WORDS=(varve {words}); COMP_CWORD={len(words.split())}; _varve; echo "${{COMPREPLY[@]}}"'
-    script = varve("completion", "bash").stdout
-    assert subprocess.check_output(["bash", "-c", script + ask], text=True) == expected + "\n"

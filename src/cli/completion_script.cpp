@@ -39,7 +39,7 @@ std::string BashScript(const std::vector<CommandOutline>& commands) {
   }
   return fmt::format(R"sh(_varve() {{
   local wanted line
-  case " ${{COMP_WORDS[*]:0:COMP_CWORD}} " in
+  case " ${{COMP_WORDS[*]:0:$COMP_CWORD}} " in
 {}  esac
   case ${{COMP_WORDS[COMP_CWORD - 1]}} in
 {}  esac

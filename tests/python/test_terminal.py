@@ -8,8 +8,10 @@ import stat
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 import pytest
+from installed import DEPS
 
 from bench.varve import PROGRAM
 
@@ -21,11 +23,11 @@ UNNEST(sequence(1, 10000)) z (c)"""
 
 
 class Terminal:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, program=PROGRAM):
         self.master, slave = os.openpty()
         termios.tcsetwinsize(slave, (40, 200))
         self.process = subprocess.Popen(
-            [PROGRAM, *arguments],
+            [program, *arguments],
             stdin=slave,
             stdout=slave,
             stderr=slave,
@@ -171,3 +173,40 @@ def test_control_characters_never_arrive_raw(name):
         shown = terminal.expect(r"\^\r\n")
     assert "u009bz" in shown.partition("Error")[0]
     assert not re.search("\x1b\\[2[Jj]|[\x07\x9b]", shown)
+
+
+COMPLETED = {
+    "se": "serve",
+    "--output-format CSV_": "CSV_HEADER",
+    "serve --tls-c": "--tls-cert",
+    "serve --w": "--warehouse",
+    "--file a": "a b.sql",
+}
+
+
+@pytest.mark.parametrize(
+    ("program", "option", "setup"),
+    [
+        ("bash", "--norc", "source <({} completion bash)"),
+        (DEPS / "shells/bin/zsh", "-f", "autoload -U compinit; compinit -D -u; source <({} completion zsh)"),
+    ],
+    ids=["bash", "zsh"],
+)
+def test_completion_of_options(program, option, setup, monkeypatch):
+    monkeypatch.setenv("HISTFILE", "history")
+    Path("a b.sql").touch()
+    with Terminal(option, program=program) as terminal:
+        terminal.type(setup.format(PROGRAM) + '; varve() { echo "<${@: -1}>"; }\r')
+        terminal.expect(r"; }")
+        for typed, whole in COMPLETED.items():
+            terminal.type(f"varve {typed}\t\r")
+            terminal.expect(f"<{whole}>")
+
+
+def test_completion_of_options_in_fish(monkeypatch):
+    monkeypatch.setenv("PATH", str(PROGRAM.parent), prepend=os.pathsep)
+    Path("a b.sql").touch()
+    for typed, whole in COMPLETED.items():
+        script = f"varve completion fish | source; complete -C 'varve {typed}'"
+        offered = subprocess.check_output([DEPS / "shells/bin/fish", "--no-config", "-c", script], text=True)
+        assert offered.splitlines()[0].split("\t")[0] == whole

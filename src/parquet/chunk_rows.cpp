@@ -121,12 +121,13 @@ class ChunkReader {
       : file_(file), leaf_(leaf), chunk_(chunk) {}
 
   LeafRows Read(std::span<const uint32_t> rows) && {
-    const std::vector<Page> pages = chunk_.index_size > 0 ? PagesByIndex() : PagesByHeaders();
+    const std::vector<PageLayout> pages =
+        chunk_.index_size > 0 ? ReadOffsetIndex(Fetch(chunk_.index_start, chunk_.index_size)) : PagesByHeaders();
     RequireIntact(!pages.empty() && pages[0].first_row == 0 && pages[0].start >= chunk_.start &&
-                  std::ranges::is_sorted(pages, {}, &Page::first_row));
+                  std::ranges::is_sorted(pages, {}, &PageLayout::first_row));
     dictionary_size_ = pages[0].start - chunk_.start;
     while (!rows.empty()) {
-      const auto next = std::ranges::upper_bound(pages, rows[0], {}, &Page::first_row);
+      const auto next = std::ranges::upper_bound(pages, rows[0], {}, &PageLayout::first_row);
       const size_t count =
           next == pages.end() ? rows.size() : std::ranges::lower_bound(rows, next->first_row) - rows.begin();
       CopyRows(next[-1], rows.first(count));
@@ -136,12 +137,6 @@ class ChunkReader {
   }
 
  private:
-  struct Page {
-    uint64_t start = 0;
-    uint64_t size = 0;
-    uint64_t first_row = 0;
-  };
-
   /// Valid until the next call.
   std::string_view Fetch(uint64_t start, uint64_t size) {
     RequireIntact(start <= file_.size() && size <= file_.size() - start);
@@ -150,27 +145,8 @@ class ChunkReader {
     return stored_;
   }
 
-  std::vector<Page> PagesByIndex() {
-    enum : uint8_t { kLocations = 1 };
-    enum : uint8_t { kStart = 1, kSize, kFirstRow };
-    std::vector<Page> pages;
-    const auto add_page = [&](ThriftValue& location) {
-      location.Fields([&page = pages.emplace_back()](int id, ThriftValue& value) {
-        if (id >= kStart && id <= kFirstRow) {
-          (id == kStart ? page.start : id == kSize ? page.size : page.first_row) = value.Integer();
-        }
-      });
-    };
-    ThriftValue::ReadStruct(Fetch(chunk_.index_start, chunk_.index_size), [&](int id, ThriftValue& value) {
-      if (id == kLocations) {
-        value.Elements(add_page);
-      }
-    });
-    return pages;
-  }
-
-  std::vector<Page> PagesByHeaders() {
-    std::vector<Page> pages;
+  std::vector<PageLayout> PagesByHeaders() {
+    std::vector<PageLayout> pages;
     uint64_t row = 0;
     for (uint64_t passed = 0; passed < chunk_.size;) {
       const PageHeader header(Fetch(chunk_.start + passed, std::min(kMostHeaderBytes, chunk_.size - passed)));
@@ -204,7 +180,7 @@ class ChunkReader {
     return *dictionary_;
   }
 
-  void CopyRows(const Page& page, std::span<const uint32_t> rows) {
+  void CopyRows(const PageLayout& page, std::span<const uint32_t> rows) {
     const PageHeader header = Load(page.start, page.size, kDataPage, page_);
     const bool is_coded = header.encoding == kDictionaryCodes || header.encoding == kOldDictionaryCodes;
     RequireSimple(is_coded || header.encoding == kPlain);

@@ -428,6 +428,7 @@ void ValueSummary::Merge(const ValueSummary& other) {
   slots += other.slots;
   nulls += other.nulls;
   nans += other.nans;
+  is_exact = is_exact && other.is_exact;
   if (!other.least.is_null() && (least.is_null() || iceberg::CompareValues(other.least, least) < 0)) {
     least = other.least;
   }

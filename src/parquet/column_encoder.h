@@ -27,6 +27,8 @@ struct ValueSummary {
   /// Never NaN; NULL if there is no other value.
   Value least;
   Value greatest;
+  /// If not, these two are only bounds.
+  bool is_exact = true;
 };
 
 /// The numbers are Parquet's.

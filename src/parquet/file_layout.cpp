@@ -103,6 +103,25 @@ FileLayout::Group ReadGroup(ThriftValue& row_group) {
 
 }  // namespace
 
+std::vector<PageLayout> ReadOffsetIndex(std::string_view index) {
+  enum : uint8_t { kLocations = 1 };
+  enum : uint8_t { kStart = 1, kPageSize, kFirstRow };
+  std::vector<PageLayout> pages;
+  const auto add_page = [&](ThriftValue& location) {
+    location.Fields([&page = pages.emplace_back()](int id, ThriftValue& value) {
+      if (id >= kStart && id <= kFirstRow) {
+        (id == kStart ? page.start : id == kPageSize ? page.size : page.first_row) = value.Integer();
+      }
+    });
+  };
+  ThriftValue::ReadStruct(index, [&](int id, ThriftValue& value) {
+    if (id == kLocations) {
+      value.Elements(add_page);
+    }
+  });
+  return pages;
+}
+
 FileLayout::FileLayout(const storage::ReadableFile& file) {
   std::vector<SchemaElement> elements;
   ThriftValue::ReadStruct(FooterBytes(file), [&](int id, ThriftValue& value) {

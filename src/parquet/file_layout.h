@@ -35,6 +35,15 @@ struct ChunkLayout {
   uint64_t index_size = 0;
 };
 
+struct PageLayout {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  uint64_t first_row = 0;
+};
+
+/// The data pages that a chunk's offset index lists. Fails with kIcebergBadData.
+std::vector<PageLayout> ReadOffsetIndex(std::string_view index);
+
 /// What a footer says of where the rows are.
 struct FileLayout {
   struct Group {

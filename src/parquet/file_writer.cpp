@@ -16,6 +16,7 @@ using enum footer_fields::FileField;
 using enum footer_fields::GroupField;
 using enum footer_fields::ChunkField;
 using enum footer_fields::MetadataField;
+using enum footer_fields::StatisticsField;
 
 constexpr size_t kLeastWrite = size_t{64} << 10;
 /// Of the strings in a row group's statistics.
@@ -34,13 +35,12 @@ std::string PlainBytes(const Leaf& leaf, const Value& value) {
 }
 
 void WriteExtremes(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& statistics) {
-  enum : uint8_t { kGreatest = 5, kLeast, kGreatestIsExact, kLeastIsExact };
   const iceberg::Type& type = leaf.field->type;
   const auto write = [&](std::string_view least, std::string_view greatest, bool is_exact) {
     statistics.Bytes(kGreatest, greatest);
     statistics.Bytes(kLeast, least);
-    statistics.Bool(kGreatestIsExact, is_exact);
-    statistics.Bool(kLeastIsExact, is_exact);
+    statistics.Bool(kGreatestIsExact, is_exact && summary.is_exact);
+    statistics.Bool(kLeastIsExact, is_exact && summary.is_exact);
   };
   if (leaf.type == PhysicalType::kBytes) {
     const std::string least = iceberg::LowerBound(type, summary.least, kStatisticsLength);
@@ -57,7 +57,6 @@ void WriteExtremes(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& 
 }
 
 void WriteStatistics(const Leaf& leaf, const ValueSummary& summary, ThriftStruct& statistics) {
-  enum : uint8_t { kNullCount = 3, kNanCount = 9 };
   statistics.Long(kNullCount, summary.nulls);
   // Readers disagree on whether bounds speak for NaN.
   if (!summary.least.is_null() && summary.nans == 0 && !leaf.field->type.is_opaque()) {

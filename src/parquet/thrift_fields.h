@@ -23,5 +23,6 @@ enum MetadataField : uint8_t {
   kBloomOffset,
   kBloomLength,
 };
+enum StatisticsField : uint8_t { kNullCount = 3, kGreatest = 5, kLeast, kGreatestIsExact, kLeastIsExact, kNanCount };
 
 }  // namespace varve::parquet::footer_fields

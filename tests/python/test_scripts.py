@@ -199,3 +199,28 @@ def test_a_file_larger_than_memory_loads(varve, tmp_path):
     load = "CREATE TABLE t AS SELECT * FROM read_csv('big.csv'); SELECT sum(n) FROM t"
     result = varve("--memory-limit", str(limit), "--output-format", "TSV", "--execute", load)
     assert int(result.stdout) == rows * (rows + 1) // 2
+
+
+def test_plain_cells_are_read_as_the_others_are(sql, tmp_path):
+    rows = [
+        ("-12", "-0.5", "2024-02-29"),
+        ("999999999999999999", "0.3", "1969-12-31"),
+        ("9223372036854775807", "0.12345678901234567", "0001-01-01"),
+        ("0", "1234567890123.45", "2024-01-05"),
+        ("7", "-0", "9999-12-31"),
+    ]
+    text = "whole,fraction,day\n" + "".join(",".join(row) + "\n" for row in rows)
+    (tmp_path / "cells.csv").write_text(text + "null,N/A, \n")
+    read = [line.split("\t") for line in sql("SELECT * FROM read_csv('cells.csv') WHERE whole IS NOT NULL")]
+    assert [(whole, repr(float(fraction)), day) for whole, fraction, day in read] == [
+        (whole, repr(float(fraction)), day) for whole, fraction, day in rows
+    ]
+    for late in [
+        "007,1,2024-01-01",
+        "9223372036854775808,1,2024-01-01",
+        "1,01.5,2024-01-01",
+        "1,1.,2024-01-01",
+        "1,1,2023-02-29",
+    ]:
+        (tmp_path / "cells.csv").write_text(text + late)
+        assert "is not of type" in sql("SELECT * FROM read_csv('cells.csv', sample_rows => 5)", status=1)

@@ -87,3 +87,66 @@ def test_scattered_integers_take_just_their_low_bytes(sql, source):
 def test_the_two_zeros_are_partitions_apart(sql):
     sql("CREATE TABLE t WITH (partitioning = ARRAY['x']) AS SELECT * FROM (VALUES 0e0, -0e0, 0e0, nan(), NULL) t (x)")
     assert sql('SELECT record_count FROM "t$files" ORDER BY 1') == ["1", "1", "1", "2"]
+
+
+def row_groups(files):
+    """Each one's count of rows, and the size of its first column."""
+    footers = [pq.read_metadata(file) for file in files]
+    groups = [footer.row_group(i) for footer in footers for i in range(footer.num_row_groups)]
+    return {(group.num_rows, group.column(0).total_compressed_size) for group in groups}
+
+
+def load_in_thirds(sql, source, properties="format = 'PARQUET'"):
+    """Afterwards rows that are encoded anew get other pages, and so differ in size from those that are copied."""
+    rows = f"SELECT * FROM read_parquet('{source}')"
+    inserts = "; ".join(f"INSERT INTO t {rows} WHERE id / 45000 = {third}" for third in range(3))
+    sql(f"""CREATE TABLE t WITH ({properties}) AS {rows} WITH NO DATA; {inserts};
+            ALTER TABLE t SET PROPERTIES "write.parquet.page-size-bytes" = '1000000'""")
+    return row_groups(live_files(sql))
+
+
+def test_compaction_copies_the_row_groups_that_lose_no_row(sql, source):
+    before = load_in_thirds(sql, source)
+    sql("DELETE FROM t WHERE id = 50000; ALTER TABLE t EXECUTE optimize")
+    files = live_files(sql)
+    assert len(files) == 1
+    assert sorted(rows for rows, _ in row_groups(files) & before) == [40_000, 45_000]
+    assert_same_rows(files, pq.read_table(source, filters=[("id", "!=", 50_000)]))
+
+    metrics = "record_count, value_counts, null_value_counts, nan_value_counts, lower_bounds, upper_bounds"
+    sql("CREATE TABLE anew AS SELECT * FROM t")
+    assert sql(f'SELECT {metrics} FROM "t$files"') == sql(f'SELECT {metrics} FROM "anew$files"')
+    # A difference takes single rows from the pages that the offset indexes point to.
+    sql("ALTER TABLE t CREATE TAG 'whole'; DELETE FROM t WHERE id IN (44001, 129999)")
+    assert sql("SELECT id, text FROM TABLE(system.table_diff('default', 't', 'whole', 'main')) ORDER BY id") == [
+        "44001\trow 44001",
+        "129999\trow 129999",
+    ]
+
+
+def test_copy_on_write_copies_the_row_groups_that_it_does_not_change(sql, source):
+    before = load_in_thirds(sql, source)
+    sql("""ALTER TABLE t EXECUTE optimize; ALTER TABLE t SET PROPERTIES "write.delete.mode" = 'copy-on-write';
+           DELETE FROM t WHERE id = 7""")
+    assert sorted(rows for rows, _ in row_groups(live_files(sql)) & before) == [40_000, 45_000]
+    assert_same_rows(live_files(sql), pq.read_table(source, filters=[("id", "!=", 7)]))
+
+
+@pytest.mark.parametrize(
+    ("change", "copies"),
+    [
+        ("ADD COLUMN added int", False),
+        ("ALTER COLUMN n SET DATA TYPE bigint", False),
+        ("""SET PROPERTIES "write.parquet.compression-codec" = 'snappy'""", False),
+        ("SET PROPERTIES sorted_by = ARRAY['n']", False),
+        ("SET PROPERTIES partitioning = ARRAY[]", False),
+        ("SET PROPERTIES format_version = 3", False),
+        ("""SET PROPERTIES "write.metadata.metrics.default" = 'full'""", True),
+    ],
+)
+def test_compaction_encodes_anew_what_the_table_now_wants_otherwise(shell, sql, change, copies):
+    rows = "SELECT CAST(n AS int) AS n, CAST(n % 2 AS int) AS odd FROM TABLE(sequence(1, 70000)) t (n)"
+    shell.run(f"""CREATE TABLE t WITH (partitioning = ARRAY['odd']) AS {rows}; INSERT INTO t {rows};
+                  ALTER TABLE t {change}; ALTER TABLE t EXECUTE optimize""")
+    assert ({count for count, _ in row_groups(live_files(sql))} == {35_000}) == copies
+    assert shell.rows("SELECT count(*), sum(n) FROM t WHERE odd = 0") == [(70_000, 2 * 35_000 * 35_001)]

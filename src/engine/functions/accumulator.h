@@ -6,6 +6,7 @@
 //     void Add(std::span<const Value> row, const CallSite& site);
 //     void Merge(const State& later, const CallSite& site);
 //     Value Finish(const CallSite& site) const;
+//     size_t HeldBytes() const;  // If it allocates: about how much. It is asked after every row.
 //   };
 //
 // Rows with a NULL argument are skipped, and a group with no rows left gives NULL, so every state has seen a row.
@@ -18,6 +19,19 @@
 
 namespace varve::engine {
 
+/// About the memory that a value has allocated.
+inline size_t HeldBytes(const Value& value) {
+  if (const auto* items = std::get_if<std::vector<Value>>(&value)) {
+    size_t bytes = items->capacity() * sizeof(Value);
+    for (const Value& item : *items) {
+      bytes += HeldBytes(item);
+    }
+    return bytes;
+  }
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr && text->capacity() > std::string().capacity() ? text->capacity() : 0;
+}
+
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
@@ -25,6 +39,7 @@ class Accumulator {
   virtual void Merge(const Accumulator& later, const CallSite& site) = 0;
   virtual Value Finish(const CallSite& site) const = 0;
   virtual std::unique_ptr<Accumulator> Copy() const = 0;
+  virtual size_t MemoryUsage() const = 0;
 };
 
 template <typename State>
@@ -38,6 +53,12 @@ class AccumulatorOf final : public Accumulator {
   }
   Value Finish(const CallSite& site) const override { return state_.Finish(site); }
   std::unique_ptr<Accumulator> Copy() const override { return std::unique_ptr<Accumulator>(new AccumulatorOf(*this)); }
+  size_t MemoryUsage() const override {
+    if constexpr (requires { state_.HeldBytes(); }) {
+      return sizeof(*this) + state_.HeldBytes();
+    }
+    return sizeof(*this);
+  }
 
  private:
   State state_;

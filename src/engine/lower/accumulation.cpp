@@ -6,6 +6,7 @@
 #include "engine/errors.h"
 #include "engine/functions/comparison.h"
 #include "engine/lower/embedding.h"
+#include "engine/memory_charge.h"
 #include "engine/state.h"
 #include "engine/types.h"
 
@@ -23,11 +24,13 @@ class DistinctRows final : public Accumulator {
   explicit DistinctRows(Accumulation::Maker make) : make_(make) {}
 
   void Add(std::span<const Value> row, const CallSite& /*site*/) override {
-    rows_.emplace_back(std::vector(row.begin(), row.end()));
+    held_bytes_ += HeldBytes(rows_.emplace_back(std::vector(row.begin(), row.end())));
   }
 
   void Merge(const Accumulator& later, const CallSite& /*site*/) override {
-    std::ranges::copy(static_cast<const DistinctRows&>(later).rows_, std::back_inserter(rows_));
+    const auto& other = static_cast<const DistinctRows&>(later);
+    std::ranges::copy(other.rows_, std::back_inserter(rows_));
+    held_bytes_ += other.held_bytes_;
   }
 
   Value Finish(const CallSite& site) const override {
@@ -43,23 +46,52 @@ class DistinctRows final : public Accumulator {
   }
 
   Slot Copy() const override { return std::make_unique<DistinctRows>(*this); }
+  size_t MemoryUsage() const override { return sizeof(*this) + (rows_.capacity() * sizeof(Value)) + held_bytes_; }
 
  private:
   Accumulation::Maker make_;
   std::vector<Value> rows_;
+  size_t held_bytes_ = 0;
+};
+
+int64_t Weigh(const Slot& slot) { return slot ? static_cast<int64_t>(slot->MemoryUsage()) : 0; }
+
+/// Counts the states of one call against the memory limit. They cannot spill.
+class StateCharge {
+ public:
+  explicit StateCharge(duckdb::ClientContext& client) : charge_(client) {}
+
+  /// Only growth can fail.
+  void Change(int64_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    total_ += bytes;
+    const auto total = static_cast<size_t>(std::max<int64_t>(total_, 0));
+    charge_.Set(bytes > 0 ? total : std::min(total, charge_.bytes()));
+  }
+
+ private:
+  std::mutex mutex_;
+  int64_t total_ = 0;
+  MemoryCharge charge_;
 };
 
 struct BoundAccumulation final : duckdb::FunctionData {
-  explicit BoundAccumulation(std::shared_ptr<const Accumulation> call) : call(std::move(call)) {}
+  BoundAccumulation(std::shared_ptr<const Accumulation> call, std::shared_ptr<StateCharge> charge)
+      : call(std::move(call)), charge(std::move(charge)) {}
 
-  duckdb::unique_ptr<FunctionData> Copy() const override { return duckdb::make_uniq<BoundAccumulation>(call); }
+  duckdb::unique_ptr<FunctionData> Copy() const override { return duckdb::make_uniq<BoundAccumulation>(call, charge); }
   bool Equals(const FunctionData& other) const override { return call == other.Cast<BoundAccumulation>().call; }
 
   std::shared_ptr<const Accumulation> call;
+  std::shared_ptr<StateCharge> charge;
 };
 
 const Accumulation& CallOf(const duckdb::AggregateInputData& data) {
   return *data.bind_data->Cast<BoundAccumulation>().call;
+}
+
+void Charge(const duckdb::AggregateInputData& data, int64_t bytes) {
+  data.bind_data->Cast<BoundAccumulation>().charge->Change(bytes);
 }
 
 class Slots {
@@ -75,7 +107,7 @@ duckdb::unique_ptr<duckdb::FunctionData> Bind(duckdb::BindAggregateFunctionInput
   const auto number = input.GetConstant(idx_t{0}).GetValue<int64_t>();
   auto call = Connection::State::Of(input.GetClientContext()).objects->accumulations.at(number);
   input.GetBoundFunction().SetReturnType(ToLogicalType(call->site.result));
-  return duckdb::make_uniq<BoundAccumulation>(std::move(call));
+  return duckdb::make_uniq<BoundAccumulation>(std::move(call), std::make_shared<StateCharge>(input.GetClientContext()));
 }
 
 idx_t SlotSize(duckdb::AggregateStateInput& /*input*/) { return sizeof(Slot); }
@@ -86,11 +118,14 @@ void Initialize(duckdb::AggregateStateInput& /*input*/, duckdb::data_ptr_t* stat
   }
 }
 
-void Destroy(duckdb::Vector& states, duckdb::AggregateInputData& /*data*/, idx_t count) {
+void Destroy(duckdb::Vector& states, duckdb::AggregateInputData& data, idx_t count) {
   const Slots slots(states);
+  int64_t freed = 0;
   for (idx_t i = 0; i < count; ++i) {
+    freed += Weigh(slots[i]);
     slots[i].reset();
   }
+  Charge(data, -freed);
 }
 
 void Update(duckdb::Vector* inputs, duckdb::AggregateInputData& data, idx_t input_count, duckdb::Vector& states,
@@ -98,6 +133,7 @@ void Update(duckdb::Vector* inputs, duckdb::AggregateInputData& data, idx_t inpu
   const Accumulation& call = CallOf(data);
   const Slots slots(states);
   std::vector<Value> row(input_count - 1);
+  int64_t growth = 0;
   InCallback([&] {
     for (idx_t i = 0; i < count; ++i) {
       bool skipped = false;
@@ -109,27 +145,34 @@ void Update(duckdb::Vector* inputs, duckdb::AggregateInputData& data, idx_t inpu
         continue;
       }
       Slot& slot = slots[i];
+      growth -= Weigh(slot);
       if (slot == nullptr) {
         slot = call.distinct ? std::make_unique<DistinctRows>(call.make) : call.make();
       }
       slot->Add(row, call.site);
+      growth += Weigh(slot);
     }
   });
+  Charge(data, growth);
 }
 
 void Combine(duckdb::Vector& sources, duckdb::Vector& targets, duckdb::AggregateInputData& data, idx_t count) {
   const bool may_take = data.combine_type == duckdb::AggregateCombineType::ALLOW_DESTRUCTIVE;
   const Slots from(sources);
   const Slots into(targets);
+  int64_t growth = 0;
   InCallback([&] {
     for (idx_t i = 0; i < count; ++i) {
+      growth -= Weigh(from[i]) + Weigh(into[i]);
       if (from[i] != nullptr && into[i] != nullptr) {
         into[i]->Merge(*from[i], CallOf(data).site);
       } else if (from[i] != nullptr) {
         into[i] = may_take ? std::move(from[i]) : from[i]->Copy();
       }
+      growth += Weigh(from[i]) + Weigh(into[i]);
     }
   });
+  Charge(data, growth);
 }
 
 void Finalize(duckdb::Vector& states, duckdb::AggregateFinalizeInputData& data, duckdb::Vector& result, idx_t count,

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <list>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -18,6 +19,9 @@ using duckdb::Vector;
 
 /// So many partitions may have a file open while rows still come.
 constexpr size_t kMaxEarlyPartitions = 16;
+
+/// A row group is copied as it is only if so many like it would fill one.
+constexpr size_t kLeastShareToCopy = 4;
 
 /// A thread with fewer rows than this leaves them for another's row group.
 constexpr size_t kFewRows = 4 * STANDARD_VECTOR_SIZE;
@@ -81,20 +85,19 @@ struct DataWriter::Partition {
   size_t waiting_rows = 0;
   size_t waiting_bytes = 0;
   bool is_early = false;
+  /// These are written after the parcels. Each has the location of its file.
+  std::list<std::pair<std::string, parquet::StoredGroup>> stored;
 };
 
 /// One row group to encode and write.
 struct DataWriter::Job {
   void Run(RowGroupEncoder& encoder) {
-    writer.Write(turn, [&] {
-      std::exchange(fill, nullptr)(encoder);
-      return encoder.Finish();
-    });
+    writer.Write(turn, [&] { return std::exchange(make, nullptr)(encoder); });
   }
 
   PartitionWriter& writer;
   PartitionWriter::Turn turn;
-  std::move_only_function<void(RowGroupEncoder&)> fill;
+  std::move_only_function<parquet::RowGroup(RowGroupEncoder&)> make;
 };
 
 DataWriter::DataWriter(Connection::State& connection, table::Transaction& transaction,
@@ -144,6 +147,38 @@ void DataWriter::Append(Local& local, DataChunk& rows) {
       }
     }
   }
+}
+
+std::vector<parquet::StoredGroup> DataWriter::FindStoredGroups(const table::FileRef& file) const {
+  const iceberg::ManifestEntry& entry = file.entry();
+  const auto is_large = [&](size_t rows, size_t bytes) {
+    return destination_.FillsRowGroup(rows * kLeastShareToCopy, bytes * kLeastShareToCopy);
+  };
+  // A copy must spell out its rows' lineage, which a file may leave to be inherited.
+  if (!sort_fields_.empty() || destination_.table.metadata->has_row_lineage() || file.spec_id() != spec_id_ ||
+      !entry.is_parquet || !is_large(entry.record_count, entry.file_size)) {
+    return {};
+  }
+  try {
+    std::vector<parquet::StoredGroup> groups = parquet::FindStoredGroups(
+        destination_.format, *destination_.table.files->Open(entry.path), entry.path, entry.record_count);
+    std::erase_if(groups, [&](const parquet::StoredGroup& group) {
+      return !is_large(group.outline.row_count, group.bytes) || group.bytes / 2 > destination_.row_group_bytes;
+    });
+    return groups;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kIcebergBadData && error.kind() != ErrorKind::kNotSupported &&
+        error.kind() != ErrorKind::kFileNotFound) {
+      throw;
+    }
+    return {};  // The scan will explain what is wrong.
+  }
+}
+
+void DataWriter::AddStored(const table::FileRef& file, parquet::StoredGroup group) {
+  const uint32_t id = IdOf(file.partition());
+  const std::scoped_lock lock(mutex_);
+  partitions_[id]->stored.emplace_back(file.entry().path, std::move(group));
 }
 
 uint32_t DataWriter::IdOf(const iceberg::Partition& partition) {
@@ -225,10 +260,11 @@ std::vector<iceberg::DataFile> DataWriter::Finish() {
     RunJobs(&DataWriter::NextSortedJob);
   } else if (partition_fields_.empty()) {
     FinishStream();
+    RunJobs(&DataWriter::NextWaitingJob);
   } else {
     std::erase_if(locals_, [](const std::unique_ptr<Local>& local) { return local->held.empty(); });
     ParallelFor(locals_.size(), [this](size_t i) { Park(*locals_[i]); });
-    RunJobs(&DataWriter::NextParkedJob);
+    RunJobs(&DataWriter::NextWaitingJob);
   }
   std::vector<iceberg::DataFile> files;
   for (const std::unique_ptr<Partition>& partition : partitions_) {
@@ -264,7 +300,7 @@ void DataWriter::FinishStream() {
 void DataWriter::RunJobs(std::optional<Job> (DataWriter::*next)()) {
   size_t rows = sorter_ ? sorter_->row_count() : 0;
   for (const std::unique_ptr<Partition>& partition : partitions_) {
-    rows += partition->waiting_rows;
+    rows += partition->waiting_rows + (partition->stored.size() * Destination::kRowGroupRows);
   }
   locals_.clear();
   std::atomic<bool> failed = false;
@@ -284,9 +320,20 @@ void DataWriter::RunJobs(std::optional<Job> (DataWriter::*next)()) {
 DataWriter::Job DataWriter::ParkedJob(Partition& partition, bool may_end) {
   size_t row_count = 0;
   std::vector<Parcel> taken = partition.TakeParcels(destination_, row_count);
-  return {partition.writer, partition.writer.Reserve(row_count, may_end && partition.parcels.empty()),
+  return {partition.writer,
+          partition.writer.Reserve(row_count, may_end && partition.parcels.empty() && partition.stored.empty()),
           [this, taken = std::move(taken)](RowGroupEncoder& encoder) mutable {
             parcels_.Unpack(std::move(taken), encoder);
+            return encoder.Finish();
+          }};
+}
+
+DataWriter::Job DataWriter::StoredJob(Partition& partition) const {
+  auto [location, group] = std::move(partition.stored.front());
+  partition.stored.pop_front();
+  return {partition.writer, partition.writer.Reserve(group.outline.row_count, partition.stored.empty()),
+          [this, location, group = std::move(group)](RowGroupEncoder& /*encoder*/) mutable {
+            return std::move(group).Read(destination_.table.files->Open(location));
           }};
 }
 
@@ -300,12 +347,16 @@ std::optional<DataWriter::Job> DataWriter::NextEarlyJob() {
   return std::nullopt;
 }
 
-std::optional<DataWriter::Job> DataWriter::NextParkedJob() {
+std::optional<DataWriter::Job> DataWriter::NextWaitingJob() {
   connection_.ThrowIfCanceled();
   const std::scoped_lock lock(mutex_);
   for (; next_partition_ < partitions_.size(); ++next_partition_) {
-    if (Partition& partition = *partitions_[next_partition_]; !partition.parcels.empty()) {
+    Partition& partition = *partitions_[next_partition_];
+    if (!partition.parcels.empty()) {
       return ParkedJob(partition, true);
+    }
+    if (!partition.stored.empty()) {
+      return StoredJob(partition);
     }
   }
   return std::nullopt;
@@ -353,6 +404,7 @@ std::optional<DataWriter::Job> DataWriter::NextSortedJob() {
                for (; !chunks.empty(); chunks.pop_front()) {
                  encoder.Add(chunks.front().rows());
                }
+               return encoder.Finish();
              }};
 }
 

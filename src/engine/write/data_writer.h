@@ -14,6 +14,8 @@
 #include "engine/write/partition_finder.h"
 #include "engine/write/partition_writer.h"
 #include "engine/write/row_sorter.h"
+#include "parquet/stored_groups.h"
+#include "table/manifests.h"
 
 namespace varve::engine {
 
@@ -43,6 +45,12 @@ class DataWriter {
   Local& NewLocal();
   void Append(Local& local, duckdb::DataChunk& rows);
 
+  /// Those row groups of one of the table's data files that AddStored takes, if they are large enough to stay as they
+  /// are.
+  std::vector<parquet::StoredGroup> FindStoredGroups(const table::FileRef& file) const;
+  /// Has the row group copied without being decoded.
+  void AddStored(const table::FileRef& file, parquet::StoredGroup group);
+
   /// Writes what is left, in parallel. No other call may be running.
   std::vector<iceberg::DataFile> Finish();
 
@@ -56,10 +64,11 @@ class DataWriter {
   void Sort(Local& local, const duckdb::DataChunk& rows);
   void FinishStream();
   void RunJobs(std::optional<Job> (DataWriter::*next)());
-  /// Needs the mutex.
+  /// These two need the mutex.
   Job ParkedJob(Partition& partition, bool may_end);
+  Job StoredJob(Partition& partition) const;
   std::optional<Job> NextEarlyJob();
-  std::optional<Job> NextParkedJob();
+  std::optional<Job> NextWaitingJob();
   std::optional<Job> NextSortedJob();
 
   Connection::State& connection_;

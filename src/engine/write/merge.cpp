@@ -86,10 +86,7 @@ class Merger {
   }
 
   Roaring LiveRows(const ScanPlan& plan, size_t task) const {
-    const auto deleted = DeletedRows(connection_.state().client(), merge_.target, plan, plan.tasks[task]);
-    Roaring rows = deleted ? *deleted : Roaring();
-    rows.flip(0, static_cast<uint64_t>(plan.tasks[task].file.entry().record_count));
-    return rows;
+    return engine::LiveRows(connection_.state().client(), merge_.target, plan, plan.tasks[task]);
   }
 
   /// Repeats what the source did, place by place, and reads no row for it.

@@ -151,6 +151,14 @@ void WriteDeletes(Connection::State& connection, table::Transaction& transaction
   }
 }
 
+roaring::Roaring LiveRows(duckdb::ClientContext& client, const table::Table& table, const table::ScanPlan& plan,
+                          const table::ScanTask& task) {
+  const auto deleted = DeletedRows(client, table, plan, task);
+  roaring::Roaring rows = deleted ? *deleted : roaring::Roaring();
+  rows.flip(0, static_cast<uint64_t>(task.file.entry().record_count));
+  return rows;
+}
+
 int64_t CountLiveRows(duckdb::ClientContext& client, const table::Table& table, const table::ScanPlan& plan,
                       const table::ScanTask& task) {
   const auto deleted = DeletedRows(client, table, plan, task);

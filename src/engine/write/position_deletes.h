@@ -18,7 +18,9 @@ void WriteDeletes(Connection::State& connection, table::Transaction& transaction
                   const table::ScanPlan& plan, const DeletedPositions& positions, bool may_drop_files,
                   table::Write& write);
 
-/// The number of the task's rows that no delete file removes.
+/// The positions, and the number, of the task's rows that no delete file removes.
+roaring::Roaring LiveRows(duckdb::ClientContext& client, const table::Table& table, const table::ScanPlan& plan,
+                          const table::ScanTask& task);
 int64_t CountLiveRows(duckdb::ClientContext& client, const table::Table& table, const table::ScanPlan& plan,
                       const table::ScanTask& task);
 

@@ -2,13 +2,56 @@
 
 #include "analyzer/iceberg_types.h"
 #include "analyzer/verbatim.h"
+#include "base/parallel.h"
+#include "engine/scan/lent_file.h"
 #include "engine/scan/lineage.h"
 #include "engine/scan/table_scan.h"
 #include "engine/write/sink.h"
 
 namespace varve::engine {
 
+namespace {
+
 using analyzer::TableScan;
+using roaring::Roaring;
+
+/// Gives `writer` the row groups that lose no row and that it can copy as they are, and leaves the rest in `files`.
+void CopyWholeRowGroups(Connection::State& connection, const table::Table& table, table::ScanPlan& files,
+                        const DeletedPositions* left_out, DataWriter& writer) {
+  std::vector<std::vector<parquet::StoredGroup>> groups(files.tasks.size());
+  ParallelFor(groups.size(), [&](size_t i) {
+    connection.ThrowIfCanceled();
+    groups[i] = writer.FindStoredGroups(files.tasks[i].file);
+  });
+  LentFile::Register(connection.client());
+  std::vector<table::TaskDifference> rest(files.tasks.size(), {.added = true});
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].empty()) {
+      continue;
+    }
+    const table::ScanTask& task = files.tasks[i];
+    Roaring rows = LiveRows(connection.client(), table, files, task);
+    if (left_out != nullptr) {
+      rows -= left_out->at(i);
+    }
+    bool is_any_copied = false;
+    for (parquet::StoredGroup& group : groups[i]) {
+      if (const uint64_t end = group.first_row + group.outline.row_count; rows.containsRange(group.first_row, end)) {
+        rows.removeRange(group.first_row, end);
+        writer.AddStored(task.file, std::move(group));
+        is_any_copied = true;
+      }
+    }
+    if (is_any_copied) {
+      rest[i].positions = std::make_shared<const Roaring>(std::move(rows));
+    }
+  }
+  if (std::ranges::any_of(rest, [](const table::TaskDifference& task) { return task.positions != nullptr; })) {
+    files.differences = std::move(rest);
+  }
+}
+
+}  // namespace
 
 void NoteCopiedLineage(const table::FileRef& file, table::Write& write) {
   if (file.entry().first_row_id >= 0) {
@@ -41,6 +84,7 @@ analyzer::Change CopyOfTargetFiles(const table::TableVersion& version) {
 
 void CopyRows(Connection::State& connection, const table::TableVersion& version, table::ScanPlan files,
               const DeletedPositions* left_out, DataWriter& writer) {
+  CopyWholeRowGroups(connection, version, files, left_out, writer);
   analyzer::Change copy = CopyOfTargetFiles(version);
   if (left_out == nullptr) {
     copy.file_column.reset();

@@ -1,6 +1,7 @@
 #include "engine/write/sink.h"
 
 #include <algorithm>
+#include <array>
 #include <duckdb/parser/query_node/select_node.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
@@ -101,16 +102,16 @@ Sink::Outcome Sink::Run() {
     RunQuery();
   }
   Outcome outcome;
+  uint64_t delete_count = 0;
   for (Local& local : locals_) {
     outcome.row_count += local.row_count;
+    delete_count += local.delete_count;
+    outcome.deletes.merge(local.deletes);
     for (const auto& [file, positions] : local.deletes) {
-      roaring::Roaring& all = outcome.deletes[file];
-      if (all.intersect(positions)) {
-        NoteRepeatedDelete();
-      }
-      all |= positions;
+      outcome.deletes[file] |= positions;
     }
   }
+  CheckNoneRepeats(outcome.deletes, delete_count);
   return outcome;
 }
 
@@ -153,7 +154,7 @@ void Sink::RunQuery() {
 
 Sink::Local& Sink::NewLocal() {
   const std::scoped_lock lock(mutex_);
-  return locals_.emplace_back(writer_ != nullptr ? &writer_->NewLocal() : nullptr);
+  return locals_.emplace_back(connection_.client(), writer_ != nullptr ? &writer_->NewLocal() : nullptr);
 }
 
 void Sink::Consume(Local& local, DataChunk& rows) {
@@ -169,22 +170,39 @@ void Sink::Consume(Local& local, DataChunk& rows) {
 void Sink::NoteDeletes(Local& local, const duckdb::Vector& files, const duckdb::Vector& positions, size_t count) const {
   const auto file_of = files.Values<int64_t>();
   const auto position_of = positions.Values<int64_t>();
-  auto current = local.deletes.end();
-  for (size_t row = 0; row < count; ++row) {
+  std::array<uint32_t, STANDARD_VECTOR_SIZE> run;
+  for (size_t row = 0; row < count;) {
     if (!file_of[row].IsValid()) {
+      ++row;
       continue;
     }
-    const auto file = static_cast<size_t>(file_of[row].GetValue());
-    if (current == local.deletes.end() || current->first != file) {
-      current = local.deletes.try_emplace(file).first;
+    const int64_t file = file_of[row].GetValue();
+    size_t length = 0;
+    for (; row < count && length < run.size() && file_of[row].IsValid() && file_of[row].GetValue() == file; ++row) {
+      run[length++] = static_cast<uint32_t>(position_of[row].GetValue());
     }
-    if (!current->second.addChecked(static_cast<uint32_t>(position_of[row].GetValue()))) {
-      NoteRepeatedDelete();
+    local.deletes[file].addMany(length, run.data());
+    local.delete_count += length;
+  }
+  // Weighing takes time in proportion to the bitmaps, so it is done each time that they may have grown by an eighth.
+  if (local.delete_count > local.count_when_charged + (local.count_when_charged / 8)) {
+    local.count_when_charged = local.delete_count;
+    size_t bytes = 0;
+    for (const auto& [file, deleted] : local.deletes) {
+      bytes += deleted.getSizeInBytes();
     }
+    CheckNoneRepeats(local.deletes, local.delete_count);
+    local.charge.Set(bytes);
   }
 }
 
-void Sink::NoteRepeatedDelete() const {
+void Sink::CheckNoneRepeats(const DeletedPositions& deletes, uint64_t count) const {
+  for (const auto& [file, positions] : deletes) {
+    count -= positions.cardinality();
+  }
+  if (count == 0) {
+    return;
+  }
   Check(change_.reject_repeated_deletes, "only a MERGE meets a row twice");
   Fail(ErrorKind::kMergeTargetRowMultipleMatches, "One MERGE target table row matched more than one source row");
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "analyzer/change.h"
+#include "engine/memory_charge.h"
 #include "engine/write/data_writer.h"
 #include "engine/write/position_deletes.h"
 
@@ -14,9 +15,16 @@ class Sink {
  public:
   /// What one thread holds.
   struct Local {
-    DataWriter::Local* inserts = nullptr;
+    Local(duckdb::ClientContext& client, DataWriter::Local* inserts) : inserts(inserts), charge(client) {}
+
+    DataWriter::Local* inserts;
     DeletedPositions deletes;
     int64_t row_count = 0;
+    /// A position that was noted twice counts twice.
+    uint64_t delete_count = 0;
+    /// For `deletes`, as they were at that count.
+    MemoryCharge charge;
+    uint64_t count_when_charged = 0;
   };
 
   struct Outcome {
@@ -42,7 +50,8 @@ class Sink {
   void RunQuery();
   void NoteDeletes(Local& local, const duckdb::Vector& files, const duckdb::Vector& positions, size_t count) const;
   void Insert(Local& local, duckdb::DataChunk& rows);
-  void NoteRepeatedDelete() const;
+  /// `count` positions were noted.
+  void CheckNoneRepeats(const DeletedPositions& deletes, uint64_t count) const;
 
   Connection::State& connection_;
   const analyzer::Change& change_;

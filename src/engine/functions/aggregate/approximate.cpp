@@ -94,6 +94,8 @@ class Percentiles {
     return values;
   }
 
+  size_t HeldBytes() const { return clusters_.capacity() * sizeof(Cluster); }
+
  private:
   static constexpr size_t kMaxClusters = 2048;
   static constexpr double kClustersKept = 400;
@@ -196,6 +198,8 @@ class NumericHistogram {
     }
     return entries;
   }
+
+  size_t HeldBytes() const { return buckets_.capacity() * sizeof(Cluster); }
 
  private:
   /// Joins equal buckets, and then, while there are too many, the neighbours whose joining adds the least variance.

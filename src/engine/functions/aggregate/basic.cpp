@@ -107,6 +107,7 @@ struct Best {
 
   void Merge(const Best& later, const CallSite& site) { Add(std::array{later.value, later.key}, site); }
   Value Finish(const CallSite& /*site*/) const { return value; }
+  size_t HeldBytes() const { return engine::HeldBytes(value) + engine::HeldBytes(key); }
 
   Value value;
   Value key;

@@ -46,8 +46,12 @@ class Top {
     return values;
   }
 
+  size_t HeldBytes() const { return (best_.capacity() * sizeof(Entry)) + held_bytes_; }
+
  private:
   struct Entry {
+    size_t HeldBytes() const { return engine::HeldBytes(key) + engine::HeldBytes(value); }
+
     Value key;
     Value value;
   };
@@ -59,21 +63,25 @@ class Top {
       if (!outranks(key, best_.back().key)) {
         return;
       }
+      held_bytes_ -= best_.back().HeldBytes();
       best_.pop_back();
     }
-    best_.insert(std::ranges::upper_bound(best_, key, outranks, &Entry::key), {key, value});
+    held_bytes_ += best_.insert(std::ranges::upper_bound(best_, key, outranks, &Entry::key), {key, value})->HeldBytes();
   }
 
   size_t count_ = 0;
   std::vector<Entry> best_;
+  size_t held_bytes_ = 0;
 };
 
-/// A map whose keys are in the order of their first rows. `kCombine` adds a later value to the one that a key has.
-template <void (*kCombine)(Value& kept, const Value& later)>
+/// A map whose keys are in the order of their first rows. `kCombine` adds a later value to the one that a key has,
+/// and returns the bytes that this takes.
+template <size_t (*kCombine)(Value& kept, const Value& later)>
 class Grouped {
  public:
   void Merge(const Grouped& later, const CallSite& site) { PutAll(later.entries_, site); }
   Value Finish(const CallSite& /*site*/) const { return entries_; }
+  size_t HeldBytes() const { return (entries_.capacity() * sizeof(Value)) + held_bytes_; }
 
  protected:
   void Put(const Value& key, const Value& value, const CallSite& site) {
@@ -84,8 +92,9 @@ class Grouped {
     const auto [place, is_new] = places_.try_emplace(key, entries_.size() + 1);
     if (is_new) {
       entries_.insert(entries_.end(), {key, value});
+      held_bytes_ += kNodeBytes + (2 * engine::HeldBytes(key)) + engine::HeldBytes(value);
     } else {
-      kCombine(entries_[place->second], value);
+      held_bytes_ += kCombine(entries_[place->second], value);
     }
   }
 
@@ -104,15 +113,23 @@ class Grouped {
   };
   using Places = std::map<Value, size_t, Less>;
 
+  /// With the links of the tree.
+  static constexpr size_t kNodeBytes = sizeof(typename Places::value_type) + (5 * sizeof(void*));
+
   Places places_;
+  size_t held_bytes_ = 0;
 };
 
-void KeepFirst(Value& /*kept*/, const Value& /*later*/) {}
+size_t KeepFirst(Value& /*kept*/, const Value& /*later*/) { return 0; }
 
-void AddCount(Value& kept, const Value& later) { std::get<int64_t>(kept) += later.integer(); }
+size_t AddCount(Value& kept, const Value& later) {
+  std::get<int64_t>(kept) += later.integer();
+  return 0;
+}
 
-void Append(Value& kept, const Value& later) {
+size_t Append(Value& kept, const Value& later) {
   std::ranges::copy(later.items(), std::back_inserter(std::get<Items>(kept)));
+  return HeldBytes(later);
 }
 
 struct MapOfRows : Grouped<KeepFirst> {
@@ -161,11 +178,13 @@ struct MostFrequent : Grouped<AddCount> {
 };
 
 struct ArrayOfRows {
-  void Add(std::span<const Value> row, const CallSite& /*site*/) { std::get<Items>(array).push_back(row[0]); }
-  void Merge(const ArrayOfRows& later, const CallSite& /*site*/) { Append(array, later.array); }
+  void Add(std::span<const Value> row, const CallSite& /*site*/) { held_bytes += Append(array, Items(1, row[0])); }
+  void Merge(const ArrayOfRows& later, const CallSite& /*site*/) { held_bytes += Append(array, later.array); }
   Value Finish(const CallSite& /*site*/) const { return array; }
+  size_t HeldBytes() const { return held_bytes; }
 
   Value array = Items();
+  size_t held_bytes = 0;
 };
 
 Term LowerArrayAgg(AggregateInvocation& call) {

@@ -69,7 +69,7 @@ class Engine(ABC):
 
     @abstractmethod
     def prepare(self, task: Task) -> Work:
-        """Puts the task in the engine's words, and reads nothing of a table."""
+        """Puts the task in the engine's words, before the clock starts."""
 
     def restart(self) -> None:  # noqa: B027
         """Forgets what earlier tasks read, if that is cheap."""

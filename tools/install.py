@@ -42,6 +42,7 @@ DEPENDENCIES = {
     "dbt": ["python.yml", "dbt.txt"],
     "trino": ["trino.yml"],
     "servers": ["servers.yml"],
+    "faketime": ["faketime.yml"],
     "shells": ["shells.yml"],
     "jars": ["jars.json"],
     "peers": ["peers.txt"],

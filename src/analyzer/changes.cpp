@@ -11,6 +11,7 @@
 #include "analyzer/expressions.h"
 #include "analyzer/from_clause.h"
 #include "analyzer/iceberg_types.h"
+#include "analyzer/join_bounds.h"
 #include "analyzer/overloads.h"
 #include "analyzer/plan_builder.h"
 #include "analyzer/plan_walk.h"
@@ -351,7 +352,10 @@ Change AnalyzeChange(const sql::Merge& statement, Environment& environment) {
   const ExpressionPtr condition = AnalyzeCondition(statement.on, {context, &scope, "MERGE ON clause"});
   const MergeCases cases(statement, target, {context, &scope, "MERGE WHEN clause"});
 
-  Change change{.target = target.table, .read = {RowsRead(target, condition, context).predicate}};
+  Change change{.target = target.table,
+                .read = {iceberg::Predicate::And(
+                    {RowsRead(target, condition, context).predicate,
+                     PartitionsJoined(condition, *target.source.relation, *source.relation, context)})}};
   Expressions row;
   change.value_count = access.insert || access.update ? target.table->schema.fields().size() : 0;
   for (size_t i = 0; i < change.value_count; ++i) {

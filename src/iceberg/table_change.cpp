@@ -10,6 +10,7 @@
 #include "base/ids.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "iceberg/clock_notes.h"
 #include "iceberg/provenance.h"
 
 namespace varve::iceberg {
@@ -383,7 +384,7 @@ void ExtendLogs(const TableMetadata* base, TableMetadata& table) {
   const SnapshotPtr head = table.current_snapshot();
   const SnapshotPtr old_head = base == nullptr ? nullptr : base->current_snapshot();
   if (head && (!old_head || old_head->id != head->id)) {
-    table.snapshot_log.push_back({table.last_updated_ms, head->id});
+    table.snapshot_log.push_back({table.last_updated_ms, head->id, ClockMember(table.last_updated_ms)});
   }
   std::vector<MetadataLogEntry>& log = table.metadata_log;
   if (base != nullptr && !base->metadata_location.empty()) {

@@ -3,21 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/clock.h"
+#include "iceberg/clock_notes.h"
 #include "table/lineage.h"
 
 namespace varve::table {
-namespace {
-
-constexpr std::string_view kClockEntry = "varve.clock-ms";
-/// Commits in quick succession, and those of machines whose clocks agree well, are stamped less far ahead.
-constexpr int64_t kToleranceMs = 1000;
-
-}  // namespace
 
 void NoteClock(const iceberg::TableMetadata& table, iceberg::Properties& summary) {
-  if (const int64_t now = NowMillis(); table.last_updated_ms > now + kToleranceMs) {
-    summary.insert_or_assign(std::string(kClockEntry), std::to_string(now));
+  if (const std::optional<int64_t> clock = iceberg::ClockIfBehind(table.last_updated_ms)) {
+    summary.insert_or_assign(std::string(iceberg::kClockNote), std::to_string(*clock));
   }
 }
 
@@ -26,8 +19,7 @@ SnapshotTimes::SnapshotTimes(const iceberg::TableMetadata& table, int64_t now_ms
   int64_t latest = INT64_MAX;
   for (const iceberg::SnapshotPtr& snapshot : std::views::reverse(table.snapshots)) {
     if (snapshot->timestamp_ms > now_ms) {
-      const std::optional<int64_t> clock = LinkOf(*snapshot, kClockEntry);
-      latest = clock.value_or(latest);
+      latest = LinkOf(*snapshot, iceberg::kClockNote).value_or(latest);
       corrected_[snapshot->id] = std::min(snapshot->timestamp_ms, latest);
     }
   }

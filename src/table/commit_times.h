@@ -5,14 +5,12 @@
 
 #include "iceberg/table_metadata.h"
 
-/// Iceberg's commit times may never go back. So once a clock has been ahead, commits are stamped in the future until it
-/// catches up. They also record what the clock said, which counts for as long as their stamp is in the future.
 namespace varve::table {
 
 /// Adds the clock's time to the summary of a snapshot that is made on `table`, if its stamp will be well ahead of that.
 void NoteClock(const iceberg::TableMetadata& table, iceberg::Properties& summary);
 
-/// When a table's snapshots were made, as far as can be told at `now_ms`.
+/// When a table's snapshots were made, as far as their stamps and clock notes tell at `now_ms`.
 class SnapshotTimes {
  public:
   SnapshotTimes(const iceberg::TableMetadata& table, int64_t now_ms);

@@ -124,6 +124,25 @@ bool Lineage::Descends(int64_t head, int64_t ancestor) const {
   return node->id == ancestor;
 }
 
+bool Lineage::MayHideLink(const std::vector<bool>& from, const std::vector<bool>& to) const {
+  int64_t first_number = INT64_MAX;
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    if (to[i] && !from[i]) {
+      first_number = std::min(first_number, nodes_[i].snapshot ? nodes_[i].snapshot->sequence_number : 0);
+    }
+  }
+  // No snapshot descends from a later one.
+  std::vector<size_t> earlier;
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    if (nodes_[i].snapshot && nodes_[i].snapshot->sequence_number < first_number) {
+      earlier.push_back(i);
+    }
+  }
+  const std::vector<bool> is_earlier = Reach(std::move(earlier));
+  return std::ranges::any_of(std::views::iota(size_t{0}, nodes_.size()),
+                             [&](size_t i) { return from[i] && !to[i] && !nodes_[i].known && !is_earlier[i]; });
+}
+
 Lineage::Bases Lineage::FindBases(int64_t one, int64_t other) const {
   const std::vector<bool> of_one = Reach({index_.at(one)});
   const std::vector<bool> of_other = Reach({index_.at(other)});
@@ -136,8 +155,8 @@ Lineage::Bases Lineage::FindBases(int64_t one, int64_t other) const {
     if (is_common(i) && std::ranges::none_of(nodes_[i].children, is_common)) {
       bases.ids.push_back(nodes_[i].id);
     }
-    bases.uncertain = bases.uncertain || (!nodes_[i].known && of_one[i] != of_other[i]);
   }
+  bases.uncertain = MayHideLink(of_one, of_other) || MayHideLink(of_other, of_one);
   return bases;
 }
 

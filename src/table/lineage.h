@@ -72,6 +72,8 @@ class Lineage {
 
   /// For each node, whether it is one of `starts` or the edges lead to it from them.
   std::vector<bool> Reach(std::vector<size_t> starts, Edges edges = &Node::links) const;
+  /// Whether lost links may lead from what only one side has to what only the other has.
+  bool MayHideLink(const std::vector<bool>& from, const std::vector<bool>& to) const;
   /// For each node, how many of `heads_` have it in their history.
   std::vector<size_t> CountHeads() const;
 

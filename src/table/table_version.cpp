@@ -5,6 +5,7 @@
 #include "base/datetime.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/clock_notes.h"
 #include "iceberg/provenance.h"
 #include "table/refs.h"
 
@@ -77,15 +78,26 @@ TableVersion AtTime(const Table& table, int64_t micros, Travel travel, int64_t n
   const int64_t millis = FloorDiv(micros, 1000);
   const int64_t latest_millis = travel == Travel::kBefore && micros % 1000 == 0 ? millis - 1 : millis;
   const auto& log = table.metadata->snapshot_log;
+  const int64_t now_millis = FloorDiv(now_micros, 1000);
+  // Other engines' logs need not be in order of time, so these are no binary searches.
+  const auto has_stamp_from = [&](int64_t first) {
+    return std::any_of(log.rbegin(), log.rend(),
+                       [&](const auto& move) { return move.timestamp_ms >= first && move.timestamp_ms <= millis; });
+  };
   // A commit may share the present millisecond, and BEFORE its time must still leave it out.
   const bool before_last_commit = travel == Travel::kBefore && !log.empty() && log.back().timestamp_ms == millis;
-  if (millis >= FloorDiv(now_micros, 1000) && !before_last_commit) {
+  // After the clock has gone back, the times of commits lie in the future, and must still lead to them.
+  if (millis >= now_millis && !before_last_commit && !has_stamp_from(now_millis + 1)) {
     return InThePast(table, table.metadata->current_snapshot());
   }
 
-  // Other engines' logs need not be in order of time, so this is no binary search.
-  const auto entry =
-      std::find_if(log.rbegin(), log.rend(), [&](const auto& move) { return move.timestamp_ms <= latest_millis; });
+  const bool goes_by_clock =
+      !log.empty() && log.back().timestamp_ms > now_millis && millis < now_millis && !has_stamp_from(millis);
+  const auto entry = std::find_if(log.rbegin(), log.rend(), [&](const iceberg::SnapshotLogEntry& move) {
+    const auto clock =
+        goes_by_clock && move.timestamp_ms > now_millis ? iceberg::ClockIn(move.other_json) : std::nullopt;
+    return clock.value_or(move.timestamp_ms) <= latest_millis;
+  });
   if (entry == log.rend()) {
     Fail(ErrorKind::kInvalidArguments, "Table '{}' has no snapshot {} {}. {}", table.FullName(),
          travel == Travel::kBefore ? "before" : "at or before", ShowMillis(millis),

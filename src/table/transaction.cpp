@@ -441,7 +441,8 @@ std::vector<Access> Transaction::Accesses(bool with_writes) const {
     for (const Read& read : pinned.reads) {
       checked.insert(read.branch);
     }
-    if (pinned.read_all) {
+    // That an operation found nothing to do may rest on any ref.
+    if (pinned.read_all || (!pinned.steps.empty() && pinned.draft.updates_.empty())) {
       std::ranges::copy(std::views::keys(pinned.draft.metadata().refs), std::inserter(checked, checked.end()));
     }
     if (with_writes) {
@@ -492,7 +493,7 @@ bool Transaction::TryCommit() {
   bool has_updates = false;
   for (const auto& [name, pinned] : tables_) {
     const bool updated = !pinned.draft.updates_.empty();
-    if (updated || pinned.was_read()) {
+    if (pinned.takes_part()) {
       commits.emplace_back(name, ChangeOf(pinned));
       files.insert(files.end(), pinned.draft.files_.begin(), pinned.draft.files_.end());
     }

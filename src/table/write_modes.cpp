@@ -51,6 +51,9 @@ void CheckWriteMode(std::string_view key, std::string_view value) {
       IsSecond(key == ModeKey(command) ? kModes : kIsolationLevels, key, value);
     }
   }
+  if (key == IsolationKey("insert")) {
+    IsSecond(kIsolationLevels, key, value);
+  }
   if (key == kGranularityKey) {
     IsSecond(kGranularities, key, value);
   }

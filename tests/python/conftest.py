@@ -8,6 +8,8 @@ from bench.stores import postgres_server, s3_server
 from bench.trino_server import trino_server
 from bench.varve import PROGRAM, Shell, open_catalog
 
+pytest.register_assert_rewrite("histories", "model")
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):

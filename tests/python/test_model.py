@@ -1,10 +1,6 @@
 """A short stretch of the random histories that tests/soak plays at length."""
 
-import pytest
-
-pytest.register_assert_rewrite("model")
-
-from model.run import ANYWHERE, play  # noqa: E402
+from model.run import ANYWHERE, play
 
 
 def test_tables_agree_with_model(server):

@@ -7,6 +7,8 @@ from bench.server import LOOPBACK, Server
 from bench.spark import spark_engine
 from bench.trino_server import free_port, trino_server
 
+pytest.register_assert_rewrite("histories", "model")
+
 
 @pytest.fixture
 def server(tmp_path):

@@ -7,13 +7,9 @@ import os
 import tempfile
 from pathlib import Path
 
-import pytest
+from model.run import STEPS_PER_HISTORY, play, report
 
-pytest.register_assert_rewrite("model")
-
-from model.run import STEPS_PER_HISTORY, play, report  # noqa: E402
-
-from bench.server import Server  # noqa: E402
+from bench.server import Server
 
 STEPS = int(os.environ.get("MODEL_STEPS", "100000"))
 FIRST_SEED = int(os.environ.get("MODEL_SEED", "1000"))

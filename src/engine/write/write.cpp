@@ -36,6 +36,7 @@ std::string_view NameOf(analyzer::RowCommand command) {
 
 int64_t InsertRows(Connection::State& connection, table::Transaction& transaction, const analyzer::Change& change,
                    table::Write& write) {
+  write.serializable = table::IsSerializable(*change.target->metadata, "insert");
   DataWriter writer(connection, transaction, *change.target, change.lineage_column.has_value());
   write.sketches = writer.StartSketches(change.target->schema);
   const int64_t row_count = Sink(connection, change, &writer).Run().row_count;

@@ -13,6 +13,7 @@
 #include "session/procedures/procedures.h"
 #include "session/restrictions.h"
 #include "session/statements/columns.h"
+#include "table/activity.h"
 #include "table/refs.h"
 #include "table/row_key.h"
 
@@ -108,6 +109,9 @@ void Stage(Context& context, const table::TableVersion& target, const MergeReque
          Subject(request, target), request.kind == Kind::kMerge ? "KEY (columns)" : "key => ARRAY['column']");
   }
   table::Merge merge = table::PlanMerge(target, request);
+  for (const iceberg::SnapshotPtr& snapshot : {merge.base, merge.source}) {
+    changes.activity()->Hold({target, snapshot, target.schema});
+  }
   merge.key = key;
   merge.on_conflict = rules.on_conflict;
   if (merge.action == table::Merge::Action::kNothing) {

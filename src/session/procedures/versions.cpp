@@ -29,6 +29,7 @@ Rows SetCurrentSnapshot(Context& context, const Invocation& call) {
   const Version version = TargetOf(call, call.arguments.contains("timestamp") ? "timestamp" : "ref");
   const table::TableVersion head = context.OpenTable(call.table, Intent::kRollBack);
   const table::TableVersion target = context.Travel(head, version);
+  context.NoteRead(target);
   table::Rollback(context.Changes(head.catalog), target, call.IsTrue("restore_schema"));
   if (call.form != kDottedTable) {
     return {};

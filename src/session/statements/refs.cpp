@@ -21,7 +21,9 @@ void StageRef(Context& context, const table::Table& table, const sql::CreateRef&
   const table::IfExists if_exists = action.on_existing == sql::OnExisting::kFail     ? table::IfExists::kFail
                                     : action.on_existing == sql::OnExisting::kIgnore ? table::IfExists::kKeep
                                                                                      : table::IfExists::kReplace;
-  table::CreateRef(context.Changes(table.catalog), at ? context.Travel(table, *at) : context.DefaultVersion(table),
+  const table::TableVersion start = at ? context.Travel(table, *at) : context.DefaultVersion(table);
+  context.NoteRead(start);
+  table::CreateRef(context.Changes(table.catalog), start,
                    {action.name, KindOf(action.kind), if_exists, action.max_ref_age_ms, action.min_snapshots_to_keep,
                     action.max_snapshot_age_ms});
 }

@@ -30,6 +30,8 @@ class History:
     partition_sources: frozenset[int] = frozenset()
     # Dropped columns whose values a rewrite may have left out of some files, which the model cannot tell.
     vague: frozenset[int] = frozenset()
+    # Whether a branch was moved to a snapshot whose past had expired. Expiry notes only the links of heads.
+    has_lost_links: bool = False
 
     def copy(self) -> Self:
         return replace(
@@ -45,6 +47,10 @@ class History:
         if branch == "main" and self.branches.get(branch) != id:
             self.log.append(id)
         self.branches[branch] = id
+
+    def jump(self, branch: str, id: int) -> None:
+        self.has_lost_links |= id not in self.branches.values() and not self.ancestors(id) <= set(self.retained)
+        self.move(branch, id)
 
     def add(self, branch: str, id: int, version: Version) -> None:
         assert id not in self.versions
@@ -74,12 +80,14 @@ class History:
             id = self.versions[id].parent
         return line
 
-    def ancestors(self, id: int) -> set[int]:
+    def ancestors(self, id: int, past_expired: bool = True) -> set[int]:
         """A snapshot and all that it descends from, by parents and by merges."""
         found, waiting = set(), [id]
         while waiting:
             if (each := waiting.pop()) not in found:
                 found.add(each)
+                if not past_expired and each not in self.retained:
+                    continue
                 version = self.versions[each]
                 waiting += [link for link in (version.parent, version.merged) if link is not None]
         return found
@@ -91,5 +99,6 @@ class History:
 
     def is_whole_since(self, base: int, heads: list[int]) -> bool:
         """Whether the base is retained, and all that the heads have besides."""
-        since = set().union(*map(self.ancestors, heads)) - self.ancestors(base)
+        past_expired = not self.has_lost_links
+        since = {id for head in heads for id in self.ancestors(head, past_expired)} - self.ancestors(base, past_expired)
         return (since | {base}) <= set(self.retained)

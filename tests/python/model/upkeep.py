@@ -18,6 +18,8 @@ def create_ref(table: Table) -> str:
     sql = f"ALTER TABLE {table.name} CREATE OR REPLACE {kind} '{name}' FOR VERSION AS OF {id}"
     if not table.run_if_rows_fit(sql, [id] if kind == "BRANCH" else [], table.columns):
         return "too wide"
+    if kind == "BRANCH":
+        table.history.jump(name, id)
     heads[name] = id
     return kind.lower()
 
@@ -56,7 +58,7 @@ def rollback(table: Table) -> str:
     sql = f"ALTER TABLE {table.name} EXECUTE rollback_to_snapshot({id}, restore_schema => {restores})"
     if not table.run_if_rows_fit(sql, list((history.branches | {"main": id}).values()), columns):
         return "too wide"
-    history.move("main", id)
+    history.jump("main", id)
     history.columns = columns
     table.check_branch(table.any_branch())
     return "with columns" if restores else "rows only"

@@ -134,6 +134,29 @@ TEST(LineageTest, NeverGivesAWrongBaseAsSure) {
   }
 }
 
+TEST(LineageTest, LostLinksHideNoBaseIfTheOtherSideIsAllNewer) {
+  History history;
+  history.Move("side", history.Head("main"));
+  history.Commit("side");
+  const int64_t merged = history.Head("side");
+  history.Commit("main", merged);
+  history.Commit("main");
+  const int64_t tagged = history.Head("main");
+  history.Commit("side");
+  history.Commit("side");
+  // Main leaves its line, so that expiry notes no links for it, and comes back.
+  history.Move("main", history.Head("side"));
+  history.Expire({tagged});
+  history.Move("main", tagged);
+  EXPECT_TRUE(Lineage(history.table()).FindBases(history.Head("side"), tagged).uncertain);
+
+  history.Commit("side", tagged);
+  history.Commit("main");
+  const Lineage::Bases bases = Lineage(history.table()).FindBases(history.Head("side"), history.Head("main"));
+  EXPECT_FALSE(bases.uncertain);
+  EXPECT_EQ(bases.ids, std::vector{tagged});
+}
+
 TEST(LineageTest, NotesOneItemForARunOfExpiredSnapshots) {
   History history;
   history.Move("old", history.Head("main"));

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "parquet/simple_frames.h"
 
 namespace varve::parquet {
 namespace {
@@ -35,7 +36,8 @@ void CompressGzip(std::string_view page, int level, std::string& output) {
 bool DecompressInto(Codec codec, std::string_view page, char* to, size_t size) {
   if (codec == Codec::kZstd) {
     thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> state(ZSTD_createDCtx(), ZSTD_freeDCtx);
-    return state && ZSTD_decompressDCtx(state.get(), to, size, page.data(), page.size()) == size;
+    return ReadSimpleFrame(page, {to, size}) ||
+           (state && ZSTD_decompressDCtx(state.get(), to, size, page.data(), page.size()) == size);
   }
   if (codec == Codec::kGzip) {
     const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(

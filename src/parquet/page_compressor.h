@@ -11,7 +11,7 @@ namespace varve::parquet {
 /// Compresses one column's pages, and spares Zstandard's search where that has lately gained nothing.
 ///
 /// Packed codes and random bytes do not shrink, and in scattered 64-bit integers the search finds only that their high
-/// bytes are alike. A standard frame that says as much can be written at the speed of a copy. Pages are compressed both
+/// bytes are alike. A simple frame says as much, at the speed of a copy. Pages are compressed both
 /// ways now and then, to see whether that still holds.
 class PageCompressor {
  public:

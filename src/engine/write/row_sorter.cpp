@@ -2,6 +2,7 @@
 
 #include <duckdb/planner/bound_result_modifier.hpp>
 #include <duckdb/planner/expression/bound_reference_expression.hpp>
+#include <duckdb/storage/buffer_manager.hpp>
 #include <numeric>
 
 namespace varve::engine {
@@ -49,8 +50,12 @@ RowSorter::RowSorter(duckdb::ClientContext& client, const duckdb::vector<duckdb:
 
 duckdb::DataChunk* RowSorter::Next() {
   if (!merge_) {
+    // The merge holds 122,880 rows in memory at once, however wide they are, unless this setting makes that 2,048.
+    const duckdb::BufferManager& memory = duckdb::BufferManager::GetBufferManager(client_);
+    client_.config.verify_parallelism = memory.GetUsedSwap() > 0 || memory.GetUsedMemory() > memory.GetMaxMemory() / 2;
     duckdb::OperatorSinkFinalizeInput input{*runs_, never_blocks_};
     sort_->Finalize(client_, input);
+    client_.config.verify_parallelism = false;
     merge_ = sort_->GetGlobalSourceState(client_, *runs_);
     cursor_ = sort_->GetLocalSourceState(context_, *merge_);
   }

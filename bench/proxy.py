@@ -15,6 +15,7 @@ from typing import Self
 from bench.server import LOOPBACK
 
 PIECE = 1 << 20
+LATE_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Fault(Enum):
     DROP = auto()  # The server never gets the request.
     LOSE_REPLY = auto()  # The server carries it out, and the client hears nothing.
     CUT_REPLY = auto()  # The client gets only the start of the reply.
+    LATE = auto()  # The server gets the request only after the client has given up on it.
 
 
 def reply(status: int, body: str = "", **headers: str) -> bytes:
@@ -47,6 +49,8 @@ class Proxy:
         self.spoil: Callable[[Request], Fault | bytes | None] = lambda _: None
         self._target_port = target_port
         self._lock = threading.Lock()
+        # Held while a late request is on its way.
+        self.in_transit = threading.Lock()
         self._requests: list[Request] = []
         self._rounds_passed = 0
         self._listener = socket.create_server((LOOPBACK, 0), backlog=1024)
@@ -107,6 +111,14 @@ class Proxy:
             client.sendall(fault)
             return True
         if fault is Fault.DROP:
+            return False
+        if fault is Fault.LATE:
+            with self.in_transit, socket.create_connection((LOOPBACK, self._target_port)) as late:
+                body = source.read(left)
+                hang_up(client)
+                time.sleep(LATE_SECONDS)
+                late.sendall("".join([*lines, "\r\n"]).encode("latin-1") + body)
+                late.recv(1)
             return False
         if fault:
             faults.append(fault)

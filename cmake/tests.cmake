@@ -31,3 +31,7 @@ target_precompile_headers(varve_sql_test REUSE_FROM test_headers)
 target_link_libraries(varve_sql_test PRIVATE varve_session)
 add_dependencies(tests varve_sql_test)
 include(cmake/sanitizers.cmake)
+
+add_library(faulty_disk MODULE EXCLUDE_FROM_ALL tests/support/faulty_disk.cpp)
+target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(tests faulty_disk)

@@ -1,9 +1,11 @@
 #include "catalog/postgres.h"
 
 #include <libpq-fe.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <map>
 #include <mutex>
 #include <ranges>
@@ -26,8 +28,12 @@ struct Libpq {
   VARVE_IMPORT(PQtransactionStatus);
   VARVE_IMPORT(PQerrorMessage);
   VARVE_IMPORT(PQsetNoticeProcessor);
-  VARVE_IMPORT(PQexec);
-  VARVE_IMPORT(PQexecParams);
+  VARVE_IMPORT(PQsendQuery);
+  VARVE_IMPORT(PQsendQueryParams);
+  VARVE_IMPORT(PQsocket);
+  VARVE_IMPORT(PQisBusy);
+  VARVE_IMPORT(PQconsumeInput);
+  VARVE_IMPORT(PQgetResult);
   VARVE_IMPORT(PQclear);
   VARVE_IMPORT(PQresultStatus);
   VARVE_IMPORT(PQresultErrorField);
@@ -52,6 +58,8 @@ using Keywords = std::map<std::string, std::string>;
 constexpr Oid kBigintType = 20;
 constexpr Oid kTextType = 25;
 constexpr size_t kMaxIdleConnections = 4;
+/// The seconds to wait for an answer, or zero for no limit. It is kept among libpq's keywords, but libpq has no such.
+constexpr const char* kPatience = "socketTimeout";
 
 /// Varve's writers take turns on one advisory lock, whose key spells "varve". The server ends the transaction of one
 /// that stalls, well before the others tire of waiting.
@@ -72,7 +80,7 @@ constexpr auto kUrlParameters = std::to_array<std::pair<std::string_view, std::s
     {"ApplicationName", "application_name"},
     {"connectTimeout", "connect_timeout"},
     {"loginTimeout", ""},
-    {"socketTimeout", ""},
+    {kPatience, kPatience},
     {"tcpKeepAlive", ""},
     {"prepareThreshold", ""},
 });
@@ -101,6 +109,7 @@ Keywords KeywordsOf(const PostgresOptions& options) {
                        {"client_encoding", "UTF8"},
                        {"application_name", "varve"},
                        {"connect_timeout", "10"},
+                       {kPatience, "120"},
                        {"keepalives_idle", "30"},
                        {"tcp_user_timeout", "60000"}};
   std::string search_path;
@@ -142,7 +151,12 @@ std::vector<Database::Row> RowsOf(const PGresult* result) {
 
 class Postgres final : public Database {
  public:
-  Postgres(std::string catalog, Keywords keywords) : catalog_(std::move(catalog)), keywords_(std::move(keywords)) {}
+  Postgres(std::string catalog, Keywords keywords) : catalog_(std::move(catalog)), keywords_(std::move(keywords)) {
+    patience_seconds_ = ParseInteger(keywords_.extract(kPatience).mapped()).value_or(-1);
+    if (patience_seconds_ < 0) {
+      FailUrl("must give socketTimeout as a whole number of seconds");
+    }
+  }
 
   void Transact(const std::function<void()>& body) override {
     if (TransactionOfThread() != nullptr) {
@@ -164,7 +178,7 @@ class Postgres final : public Database {
       Fail(ErrorKind::kIcebergCatalogError, "The database of catalog '{}' gave up the transaction", catalog_);
     }
     try {
-      Checked(connection.get(), Pq().PQexec(connection.get(), "COMMIT"));
+      Command(connection.get(), "COMMIT");
     } catch (const Error& error) {
       Fail(ErrorKind::kCommitStateUnknown, "{}. The change may or may not have been made", error.what());
     }
@@ -213,13 +227,41 @@ class Postgres final : public Database {
       types.push_back(number == nullptr ? kTextType : kBigintType);
     }
     const Result result =
-        Checked(connection, Pq().PQexecParams(connection, text.c_str(), static_cast<int>(values.size()), types.data(),
-                                              values.data(), nullptr, nullptr, 0));
+        Answer(connection, Pq().PQsendQueryParams(connection, text.c_str(), static_cast<int>(values.size()),
+                                                  types.data(), values.data(), nullptr, nullptr, 0));
     return {RowsOf(result.get()), ParseInteger(Pq().PQcmdTuples(result.get())).value_or(0)};
   }
 
-  Result Checked(PGconn* connection, PGresult* raw) const {
-    Result result(raw);
+  void Command(PGconn* connection, const char* sql) const { Answer(connection, Pq().PQsendQuery(connection, sql)); }
+
+  /// A peer that keeps the connection open and says nothing, as a proxy may, is one that TCP never gives up on.
+  void AwaitResult(PGconn* connection) const {
+    const int limit =
+        patience_seconds_ == 0 ? -1 : static_cast<int>(std::min<int64_t>(patience_seconds_, INT_MAX / 1000) * 1000);
+    while (Pq().PQisBusy(connection) != 0) {
+      pollfd socket{.fd = Pq().PQsocket(connection), .events = POLLIN};
+      if (TEMP_FAILURE_RETRY(poll(&socket, 1, limit)) == 0) {
+        Fail(ErrorKind::kUnreachable, "Cannot reach catalog '{}': it gave no answer for {} s", catalog_,
+             patience_seconds_);
+      }
+      if (Pq().PQconsumeInput(connection) == 0) {
+        FailUnreachable(connection);
+      }
+    }
+  }
+
+  /// The result of the last statement that was sent, if it and those before it succeeded.
+  Result Answer(PGconn* connection, int was_sent) const {
+    Result result;
+    while (was_sent != 0) {
+      AwaitResult(connection);
+      Result next(Pq().PQgetResult(connection));
+      if (!next) {
+        break;
+      }
+      result = std::move(next);
+    }
+    const PGresult* raw = result.get();
     const ExecStatusType status = Pq().PQresultStatus(raw);
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
       return result;
@@ -275,12 +317,16 @@ class Postgres final : public Database {
   }
 
   Connection Begin() {
-    return OnAnyConnection([this](PGconn* connection) { Checked(connection, Pq().PQexec(connection, kBegin)); });
+    return OnAnyConnection([this](PGconn* connection) { Command(connection, kBegin); });
   }
 
   void RollBack(Connection connection) {
-    const Result ignored(Pq().PQexec(connection.get(), "ROLLBACK"));
-    Keep(std::move(connection));
+    try {
+      Command(connection.get(), "ROLLBACK");
+      Keep(std::move(connection));
+    } catch (const Error&) {
+      return;  // To close the connection rolls back too.
+    }
   }
 
   Connection TakeIdle() {
@@ -317,6 +363,7 @@ class Postgres final : public Database {
 
   std::string catalog_;
   Keywords keywords_;
+  int64_t patience_seconds_;
   std::mutex mutex_;
   std::vector<Connection> idle_;
   std::map<std::thread::id, PGconn*> transactions_;

@@ -12,6 +12,7 @@
 #include "catalog/metadata_files.h"
 #include "catalog/table_cache.h"
 #include "iceberg/provenance.h"
+#include "storage/local_file_system.h"
 
 namespace varve::catalog {
 namespace {
@@ -463,6 +464,11 @@ std::shared_ptr<Sqlite> OpenCatalogDatabase(const std::string& path) {
     Fail(ErrorKind::kNotSupported,
          "'{}' was written by a newer release of Varve: its layout is {}, and this one reads {}", path, version,
          kWarehouseVersion);
+  }
+  if (version == 0) {
+    // The folders that lead to a new warehouse must last as long as what is committed in it.
+    storage::MakeLocalFileSystem()->MakeDurable(
+        std::vector<std::string>{std::filesystem::absolute(folder / ".").parent_path()});
   }
   if (version < kWarehouseVersion) {
     database->Transact([&] {

@@ -1,5 +1,6 @@
 #include "catalog/sqlite.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -33,6 +34,40 @@ bool IsReadOnly(const std::string& path) {
   return Exists(path) && (access(path.c_str(), W_OK) != 0 ||
                           access((std::filesystem::path(path).parent_path() / ".").c_str(), W_OK) != 0);
 }
+
+/// SQLite syncs the folder that holds its log too, but passes over a failure to do so.
+void SyncFolderOf(const std::string& path) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path() / ".";
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+  const int code = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) {
+    close(descriptor);
+  }
+  // Some file systems, and those that are read-only, have no such sync.
+  if (code != 0 && code != EINVAL && code != EROFS) {
+    Fail(ErrorKind::kIcebergCatalogError, "Cannot sync the folder of database '{}': {}", path,
+         std::generic_category().message(code));
+  }
+}
+
+/// After an I/O error, even in a read, SQLite may roll the whole transaction back. Should a caller pass over that
+/// error, each later statement would be committed by itself. While this lives, they fail instead.
+class CommitVeto {
+ public:
+  explicit CommitVeto(sqlite3* connection)
+      : connection_(connection), is_inner_(sqlite3_commit_hook(connection, [](void*) { return 1; }, this) != nullptr) {}
+  CommitVeto(const CommitVeto&) = delete;
+  CommitVeto& operator=(const CommitVeto&) = delete;
+  ~CommitVeto() {
+    if (!is_inner_) {
+      sqlite3_commit_hook(connection_, nullptr, nullptr);
+    }
+  }
+
+ private:
+  sqlite3* connection_;
+  bool is_inner_;
+};
 
 /// The value must outlive the statement's run.
 int Bind(sqlite3_stmt* statement, int index, const Value& value) {
@@ -141,9 +176,17 @@ void Sqlite::Transact(const std::function<void()>& body) {
   const auto roll_back = [&] {
     sqlite3_exec(connection_.get(), nested ? "ROLLBACK TO part; RELEASE part" : "ROLLBACK", nullptr, nullptr, nullptr);
   };
-  Execute(nested ? "SAVEPOINT part" : "BEGIN IMMEDIATE");
+  constexpr std::string_view kBegin = "BEGIN IMMEDIATE";
+  if (const bool is_first = !statements_.contains(kBegin); is_first) {
+    SyncFolderOf(path_);
+  }
+  Execute(nested ? "SAVEPOINT part" : kBegin);
   try {
+    const CommitVeto veto(connection_.get());
     body();
+    if (sqlite3_get_autocommit(connection_.get()) != 0) {
+      Fail(ErrorKind::kIcebergCatalogError, "Cannot use database '{}': it gave up the transaction", path_);
+    }
   } catch (...) {
     roll_back();
     throw;

@@ -6,6 +6,7 @@
 #include "engine/errors.h"
 #include "engine/lower/embedding.h"
 #include "engine/lower/filter_order.h"
+#include "engine/spill_claim.h"
 #include "engine/state.h"
 #include "table/file_cache.h"
 
@@ -38,7 +39,9 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
   }
   config.SetOptionByName("max_expression_depth", duckdb::Value::UBIGINT(kMaxTreeDepth));
 
-  auto database = std::make_shared<duckdb::DuckDB>(nullptr, &config);
+  const auto claim = options.spill_directory.empty() ? nullptr : std::make_shared<SpillClaim>(options.spill_directory);
+  std::shared_ptr<duckdb::DuckDB> database(new duckdb::DuckDB(nullptr, &config),
+                                           [claim](const duckdb::DuckDB* ended) { delete ended; });
   // These are parts of the library itself. The others are not needed, and take time to set up.
   for (const char* part : {"core_functions", "parquet"}) {
     duckdb::ExtensionHelper::LoadExtension(*database, part);

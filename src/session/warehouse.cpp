@@ -3,8 +3,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/ids.h"
 #include "catalog/sql_catalog.h"
+#include "engine/spill_claim.h"
+#include "session/atomically.h"
 #include "session/listing.h"
 #include "session/moves/backup.h"
 #include "session/moves/placement.h"
@@ -51,7 +52,7 @@ std::filesystem::path Canonical(const std::filesystem::path& directory) {
 std::filesystem::path SpillFolder(const std::filesystem::path& warehouse) {
   std::error_code error;
   const bool is_read_only = ::access(warehouse.c_str(), W_OK) != 0 && errno != ENOENT;
-  return (is_read_only ? std::filesystem::temp_directory_path(error) : warehouse) / (".spill-" + RandomUuid());
+  return engine::SpillClaim::NewFolder(is_read_only ? std::filesystem::temp_directory_path(error) : warehouse);
 }
 
 /// One that cannot be removed does no harm.
@@ -206,16 +207,10 @@ bool Warehouse::State::DropCatalog(const std::string& name) {
 }
 
 void Warehouse::State::ChangeSchema(const session::SchemaName& schema, const std::function<void()>& change) {
-  const auto change_and_revoke = [&] {
+  session::AtomicallyIfEmbedded(*this, *schema.catalog, [&] {
     change();
     directory_.RevokeAll(session::AccessObject(schema));
-  };
-  // No other writer of the warehouse must have to wait for a server.
-  if (catalog::IsEmbedded(DefinitionOf(schema.catalog->name()).value_or(catalog::Definition()))) {
-    database_->Transact(change_and_revoke);
-  } else {
-    change_and_revoke();
-  }
+  });
 }
 
 void Warehouse::State::CreateSchema(const session::SchemaName& schema, const iceberg::Properties& properties) {

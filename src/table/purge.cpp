@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/error.h"
 #include "iceberg/provenance.h"
 #include "table/cleanup.h"
 #include "table/file_cache.h"
@@ -80,7 +81,12 @@ std::vector<DeletedFiles> PurgeDroppedTables(const std::shared_ptr<catalog::Cata
     if (!dry_run) {
       catalog->ForgetDroppedTable(each.id);
     }
-    deleted.push_back(DeleteFiles(*table.files, doomed, dry_run));
+    try {
+      deleted.push_back(DeleteFiles(*table.files, doomed, dry_run));
+    } catch (const Error& error) {
+      Fail(error.kind(), "Table '{}' is gone for good, but some of its files are left under {}. {}", table.FullName(),
+           table.metadata ? table.metadata->location : each.metadata_location, error.what());
+    }
     Uncache(*cache, each);
   }
   return deleted;

@@ -4,13 +4,14 @@ import http.client
 import json
 import socket
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from bench.proxy import Fault, hang_up
+from bench.proxy import LATE_SECONDS, Fault, hang_up
 from bench.server import LOOPBACK
 
 
@@ -118,12 +119,18 @@ class RestRelay:
 
 
 class PostgresRelay:
-    """Does `fault` to the next COMMIT, then calls `meanwhile` before the client learns of it."""
+    """Does `fault` to the next COMMIT, then calls `meanwhile` before the client learns of it.
+
+    Or `spoil` picks the messages, and may answer one in the server's place. Either way the connection then ends.
+    """
 
     def __init__(self, target_port: int) -> None:
         self.fault: Fault | None = None
         self.meanwhile: Callable[[], object] = lambda: None
         self.is_down = False
+        self.spoil: Callable[[bytes], Fault | bytes | None] = self._spoil_commit
+        # Held while a spoilt message is on its way.
+        self.in_transit = threading.Lock()
         self._target_port = target_port
         self._listener = socket.create_server((LOOPBACK, 0))
         self.port = int(self._listener.getsockname()[1])
@@ -145,28 +152,42 @@ class PostgresRelay:
                 else:
                     threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
+    def _spoil_commit(self, message: bytes) -> Fault | None:
+        if not message.endswith(b"COMMIT\0"):
+            return None
+        fault, self.fault = self.fault, None
+        return fault
+
     def _serve(self, client: socket.socket) -> None:
-        with client, socket.create_connection((LOOPBACK, self._target_port)) as server:
-            muted = threading.Event()
-            replies = threading.Thread(target=self._pass_replies, args=[server, client, muted], daemon=True)
+        with client, socket.create_connection((LOOPBACK, self._target_port)) as server, suppress(OSError):
+            faults: list[Fault] = []
+            replies = threading.Thread(target=self._pass_replies, args=[server, client, faults], daemon=True)
             replies.start()
+            fault = None
             with suppress(OSError):
-                while (message := client.recv(65536)) and not (self.fault and message.endswith(b"COMMIT\0")):
+                while (message := client.recv(65536)) and not (fault := self.spoil(message)):
                     server.sendall(message)
-            muted.set()
-            fault, self.fault = (self.fault, None) if message else (None, self.fault)
-            if fault is Fault.LOSE_REPLY:
-                server.sendall(message)
-                replies.join()
+            faults.append(fault if isinstance(fault, Fault) else Fault.DROP)
+            with self.in_transit, suppress(OSError):
+                if isinstance(fault, bytes):
+                    client.sendall(fault)
+                elif fault and fault is not Fault.DROP:
+                    if fault is Fault.LATE:
+                        hang_up(client)
+                        time.sleep(LATE_SECONDS)
+                    server.sendall(message)
+                    replies.join()
             hang_up(server)
             replies.join()
             if fault:
                 self.meanwhile()
 
     @staticmethod
-    def _pass_replies(server: socket.socket, client: socket.socket, muted: threading.Event) -> None:
+    def _pass_replies(server: socket.socket, client: socket.socket, faults: list[Fault]) -> None:
         with suppress(OSError):
-            while (message := server.recv(65536)) and not muted.is_set():
+            while (message := server.recv(65536)) and not faults:
                 client.sendall(message)
-        if not muted.is_set():
+            if faults == [Fault.CUT_REPLY]:
+                client.sendall(message[:-1])
+        if not faults:
             hang_up(client)

@@ -2,6 +2,7 @@
 
 import sqlite3
 import stat
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -238,6 +239,19 @@ def test_an_unanswered_commit_is_made_once(sql, relay, fault, others):
     sql("USE relayed.s; START TRANSACTION; INSERT INTO t VALUES 1; INSERT INTO u VALUES 1; COMMIT")
     assert relay.fault is None
     assert sql("SELECT sum(n), count(*) FROM (TABLE pg.s.t UNION ALL TABLE pg.s.u)") == [f"2\t{2 + others}"]
+
+
+def test_a_database_that_falls_silent_is_given_up_on(sql, relay, postgres, database, tmp_path):
+    properties = catalogs.jdbc(replace(postgres, port=relay.port), database, str(tmp_path / "tables"))
+    properties["iceberg.jdbc-catalog.connection-url"] += "?socketTimeout=1"
+    sql(create_catalog("impatient", properties))
+    ended = threading.Event()
+    relay.spoil = lambda message: b"UPDATE" in message and ended.wait() and Fault.DROP
+    try:
+        assert "gave no answer for 1 s" in sql("INSERT INTO impatient.s.t VALUES 1", status=1)
+    finally:
+        ended.set()
+    assert sql("INSERT INTO pg.s.t VALUES 2; TABLE pg.s.t") == ["2"]
 
 
 def test_an_unanswered_creation_is_found(sql, relay):

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "iceberg/json_parts.h"
 #include "server/rest/call.h"
+#include "session/atomically.h"
 
 namespace varve::server::rest {
 namespace {
@@ -28,8 +29,10 @@ iceberg::ViewDefinition DefinitionOf(const Json& version, iceberg::Schema schema
 HttpResponse Write(const Call& call, const catalog::TableName& name, iceberg::ViewDefinition definition,
                    iceberg::Properties properties, bool replace) {
   call.guard.RequireProperties(properties);
-  const iceberg::ViewMetadataPtr view =
-      session::StoreView(call.guard, {call.catalog, name}, std::move(definition), std::move(properties), replace);
+  iceberg::ViewMetadataPtr view;
+  session::AtomicallyIfEmbedded(call.warehouse, *call.catalog, [&] {
+    view = session::StoreView(call.guard, {call.catalog, name}, std::move(definition), std::move(properties), replace);
+  });
   return MetadataReply(view->metadata_location, ToJson(*view));
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/write/write.h"
 #include "iceberg/provenance.h"
+#include "session/atomically.h"
 #include "session/cluster/handoff.h"
 #include "session/listing.h"
 #include "session/procedures/call.h"
@@ -204,16 +205,29 @@ void DropSchema(Context& context, const sql::Drop& statement) {
   }
   // A schema with another inside it cannot be dropped, and so must not be emptied.
   const auto is_inside = [&](const std::string& other) { return other.starts_with(schema.name + "."); };
-  if (statement.cascade && std::ranges::none_of(catalog.ListNamespaces(), is_inside)) {
-    for (const catalog::Entry& entry : catalog.List(schema.name)) {
-      if (entry.kind == EntryKind::kView) {
-        catalog.DropView({schema.name, entry.name});
-      } else {
-        table::Uncache(*context.session().warehouse.engine().cache(), catalog.DropTable({schema.name, entry.name}));
+  const bool empties = statement.cascade && std::ranges::none_of(catalog.ListNamespaces(), is_inside);
+  Warehouse::State& warehouse = context.session().warehouse;
+  const bool is_embedded = IsEmbedded(warehouse, catalog);
+  int64_t dropped = 0;
+  try {
+    AtomicallyIfEmbedded(warehouse, catalog, [&] {
+      for (const catalog::Entry& entry : empties ? catalog.List(schema.name) : std::vector<catalog::Entry>()) {
+        if (entry.kind == EntryKind::kView) {
+          catalog.DropView({schema.name, entry.name});
+        } else {
+          table::Uncache(*warehouse.engine().cache(), catalog.DropTable({schema.name, entry.name}));
+        }
+        ++dropped;
       }
+      warehouse.DropSchema(schema);
+    });
+  } catch (const Error& error) {
+    if (dropped == 0 || is_embedded) {
+      throw;
     }
+    Fail(error.kind(), "Of the schema's tables and views, {} were dropped, but the schema was not. {}", dropped,
+         error.what());
   }
-  context.session().warehouse.DropSchema(schema);
 }
 
 /// Another's server knows nothing of which files must stay.
@@ -240,8 +254,13 @@ void DropObject(Context& context, const sql::Drop& statement) {
   }
   const catalog::DroppedTable dropped = object.catalog->DropTable(object.name);
   table::Uncache(*context.session().warehouse.engine().cache(), dropped);
-  if (statement.purge) {
+  if (!statement.purge) {
+    return;
+  }
+  try {
     context.session().warehouse.Purge(object.catalog, {dropped}, false);
+  } catch (const Error& error) {
+    Fail(error.kind(), "The table was dropped, but its purge did not finish. {}", error.what());
   }
 }
 
@@ -314,7 +333,9 @@ Result Run(Context& context, const sql::CreateView& statement) {
     if (!statement.run_as_invoker) {
       view.owner = facts.user;
     }
-    WriteView(context.guard(), object, view, statement.comment, statement.on_existing == OnExisting::kReplace);
+    AtomicallyIfEmbedded(context.session().warehouse, *object.catalog, [&] {
+      WriteView(context.guard(), object, view, statement.comment, statement.on_existing == OnExisting::kReplace);
+    });
   }
   return {.update_type = "CREATE VIEW"};
 }

@@ -7,6 +7,7 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "engine/files/text_file.h"
 
 namespace varve::engine {
 namespace {
@@ -35,12 +36,13 @@ constexpr std::string_view kCsvFileLabel = "\n  file = ";
 
 /// The CSV reader gives the cause and the place only as text.
 std::string DescribeCsvFault(std::string_view message) {
-  const std::string_view file = After(message, kCsvFileLabel);
+  const std::string_view file = PathBehind(After(message, kCsvFileLabel));
   const std::string_view line = After(message.substr(0, message.find('\n')), "CSV Error on Line: ");
   const std::string place = line.empty() ? fmt::format("'{}'", file) : fmt::format("Line {} of '{}'", line, file);
   if (const std::string_view width = After(message, "\nExpected Number of Columns: ", " "); !width.empty()) {
     const std::string_view found = After(message, " Found: ");
-    return fmt::format("{} has {} cell{} where the table has {}", place, found, found == "1" ? "" : "s", width);
+    return fmt::format("{} has {} cell{} where the table has {}. If it is a footer, set skip_last", place, found,
+                       found == "1" ? "" : "s", width);
   }
   if (message.contains("Invalid unicode")) {
     return place + " is not in the file's encoding. Save it as UTF-8, or set encoding";
@@ -49,9 +51,11 @@ std::string DescribeCsvFault(std::string_view message) {
     return place + " is longer than the limit of 16 MiB";
   }
   if (message.contains("unterminated quote")) {
-    return place + " has a quote that is not closed, or text after a closing quote";
+    return place +
+           " has a quote that is not closed, or text after a closing quote. If the file writes \\\" within quotes, set "
+           "escape => '\\'";
   }
-  return place + " mixes kinds of line end, or has a stray quote";
+  return place + " has a stray quote";
 }
 
 /// What lies between the first `open` and the last `close`.
@@ -70,9 +74,12 @@ std::string DescribeFileFault(std::string_view message) {
   if (message.starts_with("Malformed JSON in file \"")) {
     const std::string_view place = After(message, "\", at byte ", ":");
     // The reader's count is one too high.
-    return fmt::format("{} {} of '{}' is not valid JSON", place.contains(" in line ") ? "Line" : "Value",
+    return fmt::format("{} {} of '{}' is not {}", place.contains(" in line ") ? "Line" : "Value",
                        ParseInteger(place.substr(place.rfind(' ') + 1)).value_or(2) - 1,
-                       Between(message, "\"", "\", at byte "));
+                       PathBehind(Between(message, "\"", "\", at byte ")),
+                       After(message, "\", at byte ").contains("UTF-8")
+                           ? "UTF-8 text. Save it as UTF-8, or set encoding"
+                           : "valid JSON");
   }
   return WithoutAdvice(message);
 }

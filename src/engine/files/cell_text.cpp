@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "base/text_cursor.h"
 
@@ -14,9 +16,26 @@ bool IsAnyOf(std::string_view cell, std::initializer_list<std::string_view> word
   return std::ranges::any_of(words, [&](std::string_view word) { return EqualsIgnoreCase(cell, word); });
 }
 
-bool TakeGroupMark(TextCursor& cursor, char decimal_separator) {
-  return cursor.Take(decimal_separator == '.' ? ',' : '.') || cursor.Take(' ') || cursor.Take('\'') ||
-         cursor.Take("\u00A0") || cursor.Take("\u202F");
+/// Empty if there is none.
+std::string_view GroupMarkAt(std::string_view rest, char decimal_separator) {
+  for (const std::string_view mark : {decimal_separator == '.' ? "," : ".", " ", "'", "\u2019", "\u00A0", "\u202F"}) {
+    if (rest.starts_with(mark)) {
+      return mark;
+    }
+  }
+  return "";
+}
+
+/// An English day of the week, and what parts it from the date.
+void SkipWeekday(TextCursor& cursor) {
+  const std::string_view word = cursor.rest().substr(0, cursor.rest().find_first_of(", "));
+  for (const std::string_view day : {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}) {
+    if (word.size() >= 3 && EqualsIgnoreCase(word, day.substr(0, word.size()))) {
+      cursor.Next(word.size());
+      cursor.Take(',');
+      cursor.Take(' ');
+    }
+  }
 }
 
 /// An English month, whole or cut to at least three letters.
@@ -44,12 +63,13 @@ std::optional<int64_t> TakeYear(TextCursor& cursor, bool may_be_short, WrittenMo
   return cursor.Number(2, 2).transform([](int64_t year) { return year + (year < kFirstShortYear ? 2000 : 1900); });
 }
 
-std::optional<int64_t> TakeDate(TextCursor& cursor, DateOrder order, WrittenMoment& moment) {
+std::optional<int64_t> TakeDate(TextCursor& cursor, DateOrder order, bool is_stated, WrittenMoment& moment) {
+  SkipWeekday(cursor);
   std::optional<int64_t> year = cursor.Number(4, 4);
   std::optional<int64_t> month = year ? std::nullopt : TakeMonthName(cursor);
   std::optional<int64_t> day = year || month ? std::nullopt : cursor.Number(1, 2);
-  const std::string_view mark = cursor.Next(1);
-  if (mark.empty() || !std::string_view("-/. ").contains(mark)) {
+  const std::string_view mark = cursor.Next(cursor.rest().starts_with(". ") ? 2 : 1);
+  if (mark.empty() || !std::string_view("-/. ").contains(mark[0])) {
     return std::nullopt;
   }
   if (year) {  // 2024-01-31
@@ -58,13 +78,13 @@ std::optional<int64_t> TakeDate(TextCursor& cursor, DateOrder order, WrittenMome
   } else if (month) {  // Jan 31, 2024
     day = cursor.Number(1, 2);
     cursor.Take(',');
-    year = cursor.Take(mark) ? TakeYear(cursor, false, moment) : std::nullopt;
+    year = cursor.Take(mark) || cursor.Take(' ') ? TakeYear(cursor, false, moment) : std::nullopt;
   } else if (month = TakeMonthName(cursor); month) {  // 31-Jan-2024
-    year = cursor.Take(mark) ? TakeYear(cursor, true, moment) : std::nullopt;
+    year = cursor.Take(mark) || cursor.Take(' ') ? TakeYear(cursor, true, moment) : std::nullopt;
   } else if (mark != " ") {  // 31/01/2024, 01/31/2024 or 31.01.2024; but 1.2.24 is a version
     month = cursor.Number(1, 2);
-    year = cursor.Take(mark) ? TakeYear(cursor, mark == "/", moment) : std::nullopt;
-    if (order == DateOrder::kMonthFirst && mark != ".") {
+    year = cursor.Take(mark) ? TakeYear(cursor, mark == "/" || is_stated, moment) : std::nullopt;
+    if (order == DateOrder::kMonthFirst && (mark[0] != '.' || is_stated)) {
       day.swap(month);
     }
   }
@@ -108,7 +128,8 @@ std::optional<PlainNumber> ReadNumber(std::string_view cell, char decimal_separa
   }
   number.text += lead;
   number.whole_digits = static_cast<int>(lead.size());
-  while (!lead.empty() && lead.size() <= 3 && lead[0] != '0' && TakeGroupMark(cursor, decimal_separator)) {
+  const std::string_view mark = GroupMarkAt(cursor.rest(), decimal_separator);
+  while (!mark.empty() && !lead.empty() && lead.size() <= 3 && lead[0] != '0' && cursor.Take(mark)) {
     const std::string_view group = cursor.Digits();
     if (group.size() != 3) {
       return std::nullopt;
@@ -134,16 +155,39 @@ std::optional<PlainNumber> ReadNumber(std::string_view cell, char decimal_separa
     }
     number.text += exponent;
     number.exact = false;
+    const double value = ParseDouble(number.text).value_or(NAN);
+    if (!std::isfinite(value) || (value == 0 && number.text.find_first_of("123456789") < number.text.find('e'))) {
+      return std::nullopt;
+    }
   }
   const bool padded = lead.size() > 1 && lead[0] == '0';
   return cursor.AtEnd() && !padded && number.whole_digits + number.fraction_digits > 0 ? std::optional(number)
                                                                                        : std::nullopt;
 }
 
-std::optional<WrittenMoment> ReadMoment(std::string_view cell, DateOrder order) {
+bool IsExactAsDouble(std::string_view integer) {
+  return integer.size() <= kExactDoubleDigits || fmt::format("{:.0f}", ParseDouble(integer).value_or(0)) == integer;
+}
+
+bool LooksLikeCode(std::string_view cell) {
+  constexpr int64_t kMostInAddress = 255;
+  TextCursor cursor(cell);
+  const char mark = cell.contains('.') ? '.' : ' ';
+  int parts = 0;
+  do {
+    const std::optional<int64_t> part = cursor.Number(mark == '.' ? 1 : 3, 3);
+    if (!part || (mark == '.' && *part > kMostInAddress)) {
+      return false;
+    }
+    ++parts;
+  } while (cursor.Take(mark));
+  return cursor.AtEnd() && parts == (mark == '.' ? 4 : 3);
+}
+
+std::optional<WrittenMoment> ReadMoment(std::string_view cell, DateOrder order, bool is_stated) {
   TextCursor cursor(cell);
   WrittenMoment moment;
-  const std::optional<int64_t> days = TakeDate(cursor, order, moment);
+  const std::optional<int64_t> days = TakeDate(cursor, order, is_stated, moment);
   moment.has_time = cursor.Take('T') || cursor.Take(' ') || cursor.Take(", ");
   const std::optional<int64_t> time = moment.has_time ? TakeTime(cursor) : 0;
   if (!days || !time) {

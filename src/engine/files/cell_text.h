@@ -29,6 +29,15 @@ struct PlainNumber {
 /// or a plus is a code or a telephone number, not a number.
 std::optional<PlainNumber> ReadNumber(std::string_view cell, char decimal_separator);
 
+/// A double holds every number with no more digits than this.
+inline constexpr size_t kExactDoubleDigits = 15;
+
+/// Whether a double holds this whole number, which is digits with an optional minus.
+bool IsExactAsDouble(std::string_view integer);
+
+/// Whether it is shaped like a telephone number or an IP address, which would pass for grouped thousands.
+bool LooksLikeCode(std::string_view cell);
+
 enum class DateOrder : uint8_t { kDayFirst, kMonthFirst };
 
 struct WrittenMoment {
@@ -40,8 +49,9 @@ struct WrittenMoment {
   bool short_year = false;
 };
 
-/// A date, and perhaps a time and a zone. `order` matters only where slashes or hyphens part two leading numbers.
-std::optional<WrittenMoment> ReadMoment(std::string_view cell, DateOrder order);
+/// A date, and perhaps a time and a zone. `order` matters only where slashes or hyphens part two leading numbers,
+/// unless the user has stated it. Then it goes for dots too, and with any of them the year may have two digits.
+std::optional<WrittenMoment> ReadMoment(std::string_view cell, DateOrder order, bool is_stated);
 
 /// Microseconds since midnight.
 std::optional<int64_t> ReadTimeOfDay(std::string_view cell);

@@ -33,12 +33,22 @@ int SignificantDigits(const PlainNumber& number) {
   return static_cast<int>(digits.size()) - (digits.contains('.') ? 1 : 0);
 }
 
-std::optional<Value> NumberAs(const Type& type, const PlainNumber& number) {
+/// Programs write up to two more digits of a fraction than a double is sure to keep.
+bool FitsDouble(const PlainNumber& number) {
+  if (!number.exact || std::cmp_less_equal(number.whole_digits, kExactDoubleDigits)) {
+    return !number.exact || SignificantDigits(number) <= kDoubleDigits;
+  }
+  const size_t point = std::min(number.text.find('.'), number.text.size());
+  return number.text.find_first_of("123456789", point) == std::string::npos &&
+         IsExactAsDouble(number.text.substr(0, point));
+}
+
+std::optional<Value> NumberAs(const Type& type, const PlainNumber& number, bool may_round) {
   switch (type.kind) {
     case TypeKind::kBigint:
       return AsValue(ParseInteger(number.text));
     case TypeKind::kDouble:
-      return AsValue(ParseDouble(number.text));
+      return may_round || FitsDouble(number) ? AsValue(ParseDouble(number.text)) : std::nullopt;
     default:
       return number.exact && number.fraction_digits <= type.scale
                  ? AsValue(ParseDecimal(number.text, type.precision, type.scale))
@@ -73,9 +83,13 @@ std::optional<Value> ColumnReading::Read(std::string_view cell) const {
     case TypeKind::kBigint:
     case TypeKind::kDouble:
     case TypeKind::kDecimal:
-      return ReadNumber(cell, decimal_separator).and_then([&](const auto& number) { return NumberAs(type, number); });
+      return ReadNumber(cell, decimal_separator).and_then([&](const auto& number) {
+        return NumberAs(type, number, may_round);
+      });
     default:
-      return ReadMoment(cell, date_order).and_then([&](const auto& moment) { return MomentAs(type, moment); });
+      return ReadMoment(cell, date_order, is_order_stated).and_then([&](const auto& moment) {
+        return MomentAs(type, moment);
+      });
   }
 }
 
@@ -84,14 +98,14 @@ void ColumnGuess::Numbers::Add(const PlainNumber& number) {
   fit_bigint = fit_bigint && ParseInteger(number.text);
   whole_digits = std::max(whole_digits, number.whole_digits);
   fraction_digits = std::max(fraction_digits, number.fraction_digits);
-  significant_digits = std::max(significant_digits, number.exact ? SignificantDigits(number) : 0);
+  fit_double = fit_double && FitsDouble(number);
 }
 
 std::optional<Type> ColumnGuess::Numbers::type() const {
   if (fit_bigint) {
     return Type{TypeKind::kBigint};
   }
-  if (!exact || significant_digits <= kDoubleDigits) {
+  if (!exact || (fit_double && fraction_digits > 0)) {
     return Type{TypeKind::kDouble};
   }
   return whole_digits + fraction_digits <= kMaxDecimalPrecision
@@ -108,6 +122,7 @@ void ColumnGuess::Observe(std::string_view cell) {
   seen_value_ = true;
   booleans_ = booleans_ && ReadBoolean(cell).has_value();
   times_ = times_ && ReadTimeOfDay(cell);
+  lookalikes_ = lookalikes_ && (LooksLikeCode(cell) || cell == "Inf" || cell == "Nan");
   ObserveNumber(cell);
   ObserveMoment(cell);
 }
@@ -128,7 +143,7 @@ void ColumnGuess::ObserveNumber(std::string_view cell) {
 void ColumnGuess::ObserveMoment(std::string_view cell) {
   std::array<std::optional<WrittenMoment>, 2> read;
   for (size_t i = 0; i < moments_.size(); ++i) {
-    read[i] = moments_[i] ? ReadMoment(cell, kOrders[i]) : std::nullopt;
+    read[i] = moments_[i] ? ReadMoment(cell, kOrders[i], is_order_stated_) : std::nullopt;
     moments_[i] = read[i].has_value();
   }
   if (const std::optional<WrittenMoment>& moment = read[0] ? read[0] : read[1]) {
@@ -152,25 +167,32 @@ ColumnReading ColumnGuess::AsNumber(std::optional<char> separator, const std::st
          two_way_cell_, name_, file);
   }
   const size_t chosen = (both ? separator == ',' : numbers_[1].fit) ? 1 : 0;
-  return {.type = numbers_[chosen].type().value_or(Type::Varchar()), .decimal_separator = kSeparators[chosen]};
+  return {.type = numbers_[chosen].type().value_or(Type::Varchar()),
+          .decimal_separator = kSeparators[chosen],
+          .may_round = !numbers_[chosen].exact};
 }
 
-ColumnReading ColumnGuess::AsMoment(std::optional<DateOrder> order, bool order_given, const std::string& file) const {
+ColumnReading ColumnGuess::AsMoment(std::optional<DateOrder> order, const std::string& file) const {
   constexpr std::string_view kFix = "Set date_order => 'dmy' or date_order => 'mdy'";
   constexpr int kMicroseconds = 6;
   const bool both = moments_[0] && moments_[1];
+  if (is_order_stated_ && !moments_[order == kOrders[0] ? 0 : 1]) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Column {} of '{}' has dates in the other order than date_order says",
+         name_, file);
+  }
   if (both && !two_way_cell_.empty() && !order) {
     Fail(ErrorKind::kInvalidFunctionArgument, "Cannot tell the day from the month in '{}' in column {} of '{}'. {}",
          two_way_cell_, name_, file, kFix);
   }
-  if (!short_year_cell_.empty() && !order_given) {
+  if (!short_year_cell_.empty() && !is_order_stated_) {
     Fail(ErrorKind::kInvalidFunctionArgument,
          "The year of '{}' in column {} of '{}' has two digits. {} to read it as 1969 to 2068", short_year_cell_, name_,
          file, kFix);
   }
   const Type timestamp = any_zoned_ ? Type::TimestampInUtc(kMicroseconds) : Type::Timestamp(kMicroseconds);
   return {.type = any_time_ ? timestamp : Type{TypeKind::kDate},
-          .date_order = both || order_given ? order.value_or(kOrders[0]) : kOrders[moments_[0] ? 0 : 1]};
+          .date_order = both || is_order_stated_ ? order.value_or(kOrders[0]) : kOrders[moments_[0] ? 0 : 1],
+          .is_order_stated = is_order_stated_};
 }
 
 std::vector<ColumnReading> ColumnGuess::Settle(std::span<const ColumnGuess> columns, const Conventions& given,
@@ -178,7 +200,7 @@ std::vector<ColumnReading> ColumnGuess::Settle(std::span<const ColumnGuess> colu
   std::set<char> separators;
   std::set<DateOrder> orders;
   for (const ColumnGuess& column : columns) {
-    if (column.numbers_[0].fit != column.numbers_[1].fit) {
+    if (column.numbers_[0].fit != column.numbers_[1].fit && !column.lookalikes_) {
       separators.insert(kSeparators[column.numbers_[0].fit ? 0 : 1]);
     }
     if (column.moments_[0] != column.moments_[1]) {
@@ -193,15 +215,14 @@ std::vector<ColumnReading> ColumnGuess::Settle(std::span<const ColumnGuess> colu
       separator = '.';
     }
     ColumnReading reading;
-    if (!column.seen_value_) {
+    if (!column.seen_value_ || (column.lookalikes_ && !given.decimal_separator)) {
       reading = {};
     } else if (column.booleans_ || column.times_) {
       reading.type = column.booleans_ ? Type{TypeKind::kBoolean} : Type{TypeKind::kTime, 6};
     } else if (column.numbers_[0].fit || column.numbers_[1].fit) {
       reading = column.AsNumber(separator, file);
     } else if ((column.moments_[0] || column.moments_[1]) && column.any_zoned_ != column.any_unzoned_) {
-      reading =
-          column.AsMoment(given.date_order ? given.date_order : OnlyOf(orders), given.date_order.has_value(), file);
+      reading = column.AsMoment(given.date_order ? given.date_order : OnlyOf(orders), file);
     }
     readings.push_back(std::move(reading));
   }

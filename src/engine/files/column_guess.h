@@ -18,6 +18,9 @@ struct ColumnReading {
   analyzer::Type type = analyzer::Type::Varchar();
   char decimal_separator = '.';
   DateOrder date_order = DateOrder::kDayFirst;
+  bool is_order_stated = false;
+  /// Whether the numbers are plainly floating ones, whose last digits mean nothing.
+  bool may_round = false;
 
   /// The cell's value in a column that is not text; nothing if it is not exactly a value of that type.
   std::optional<Value> Read(std::string_view cell) const;
@@ -32,7 +35,8 @@ struct Conventions {
 /// Narrows down, cell by cell, the ways in which a column can be read.
 class ColumnGuess {
  public:
-  explicit ColumnGuess(std::string name) : name_(std::move(name)) {}
+  ColumnGuess(std::string name, const Conventions& given)
+      : name_(std::move(name)), is_order_stated_(given.date_order.has_value()) {}
 
   void Observe(std::string_view cell);
   void KeepAsText() { text_ = true; }
@@ -50,7 +54,7 @@ class ColumnGuess {
     bool fit_bigint = true;
     int whole_digits = 0;
     int fraction_digits = 0;
-    int significant_digits = 0;
+    bool fit_double = true;
 
     void Add(const PlainNumber& number);
     std::optional<analyzer::Type> type() const;
@@ -59,14 +63,17 @@ class ColumnGuess {
   void ObserveNumber(std::string_view cell);
   void ObserveMoment(std::string_view cell);
   ColumnReading AsNumber(std::optional<char> separator, const std::string& file) const;
-  ColumnReading AsMoment(std::optional<DateOrder> order, bool order_given, const std::string& file) const;
+  ColumnReading AsMoment(std::optional<DateOrder> order, const std::string& file) const;
 
   std::string name_;
+  bool is_order_stated_;
   bool text_ = false;
   bool any_text_ = false;
   bool seen_value_ = false;
   bool booleans_ = true;
   bool times_ = true;
+  /// Whether all cells only resemble numbers, as the name Nan or an IP address does.
+  bool lookalikes_ = true;
   /// With a decimal point, and with a decimal comma.
   std::array<Numbers, 2> numbers_;
   /// By DateOrder.

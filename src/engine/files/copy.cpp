@@ -30,6 +30,10 @@ Type WrittenType(const Type& type, FileFormat format) {
     case TypeKind::kIpAddress:
     case TypeKind::kChar:
       return Type::Varchar();
+    case TypeKind::kReal:
+    case TypeKind::kDouble:
+      // JSON has no NaN and no infinity, and the cast makes strings of them.
+      return format == FileFormat::kJson ? Type{TypeKind::kJson} : type;
     case TypeKind::kDate:
       return format == FileFormat::kParquet ? type : Type::Varchar();
     case TypeKind::kTime:
@@ -41,29 +45,6 @@ Type WrittenType(const Type& type, FileFormat format) {
       return {type.kind, std::min(type.precision, kMicroseconds), 0, type.kind == TypeKind::kTimestampWithZone};
     default:
       return type;
-  }
-}
-
-/// As ToLogicalType, but with the names of rows' fields.
-duckdb::LogicalType NamedLogicalType(const Type& type) {
-  switch (type.kind) {
-    case TypeKind::kJson:
-      return duckdb::LogicalType::JSON();
-    case TypeKind::kArray:
-      return duckdb::LogicalType::LIST(NamedLogicalType(type.children[0]));
-    case TypeKind::kMap:
-      return duckdb::LogicalType::MAP(NamedLogicalType(type.children[0]), NamedLogicalType(type.children[1]));
-    case TypeKind::kRow: {
-      duckdb::child_list_t<duckdb::LogicalType> fields;
-      for (const std::string& name : type.names) {
-        const size_t i = fields.size();
-        fields.emplace_back(duckdb::Identifier(name.empty() ? fmt::format("field{}", i) : name),
-                            NamedLogicalType(type.children[i]));
-      }
-      return duckdb::LogicalType::STRUCT(std::move(fields));
-    }
-    default:
-      return ToLogicalType(type);
   }
 }
 

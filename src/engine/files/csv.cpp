@@ -1,8 +1,6 @@
 // DuckDB splits CSV files into cells of text. Which rows are the table's and what the cells mean is decided here,
 // because its own detection guesses where a file is ambiguous.
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <deque>
 
@@ -13,7 +11,9 @@
 #include "engine/files/csv_layout.h"
 #include "engine/files/file_options.h"
 #include "engine/files/reader.h"
+#include "engine/files/text_file.h"
 #include "engine/functions/function_list.h"
+#include "sql/name_case.h"
 
 namespace varve::engine {
 namespace {
@@ -24,14 +24,15 @@ using analyzer::Type;
 
 constexpr size_t kBytesForLayout = 1 << 20;
 constexpr int64_t kDefaultSampleRows = 100'000;
-constexpr int64_t kMaxLineBytes = 16 << 20;
 
 struct CsvOptions {
   explicit CsvOptions(const FileOptions& options)
-      : delimiter(options.Character("delimiter")),
-        header(options.Flag("header")),
-        skip(options.Integer("skip", 0)),
-        encoding(options.OneOf("encoding", {"utf-8", "utf-16", "latin-1"}).value_or("utf-8")),
+      : given{.delimiter = options.Character("delimiter"),
+              .escape = options.OneOf("escape", {"\"", "\\"}).value_or("\"").front(),
+              .header = options.Flag("header"),
+              .skip = options.Integer("skip", 0),
+              .skip_last = options.Integer("skip_last", 0)},
+        encoding(EncodingOf(options)),
         all_text(options.Flag("all_text").value_or(false)),
         text_columns(options.Texts("text_columns")),
         sample_rows(options.Integer("sample_rows", 1).value_or(kDefaultSampleRows)) {
@@ -43,9 +44,7 @@ struct CsvOptions {
     }
   }
 
-  std::optional<char> delimiter;
-  std::optional<bool> header;
-  std::optional<size_t> skip;
+  GivenLayout given;
   std::string encoding;
   bool all_text;
   std::vector<std::string> text_columns;
@@ -56,10 +55,32 @@ struct CsvOptions {
 /// One file's cells, all as text.
 struct Cells : InspectedFiles {
   CsvLayout layout;
-  ReaderCall call;
+  bool has_header = true;
+  TextSource text;
 
-  const std::string& path() const { return call.paths[0]; }
-  duckdb::unique_ptr<duckdb::TableRef> Lower(Connection::State& /*connection*/) const override {
+  const std::string& path() const { return text.path; }
+
+  duckdb::unique_ptr<duckdb::TableRef> Lower(Connection::State& connection) const override {
+    duckdb::child_list_t<duckdb::Value> types;
+    while (types.size() < columns.size()) {
+      types.emplace_back(duckdb::Identifier(fmt::format("c{}", types.size())), duckdb::Value("VARCHAR"));
+    }
+    const ReaderCall call = {"read_csv",
+                             {text.Alias(connection)},
+                             {{"auto_detect", duckdb::Value::BOOLEAN(false)},
+                              {"hive_partitioning", duckdb::Value::BOOLEAN(false)},
+                              {"compression", duckdb::Value("uncompressed")},
+                              {"columns", duckdb::Value::STRUCT(std::move(types))},
+                              {"delim", duckdb::Value(layout.delimiter + std::string(layout.spaced ? " " : ""))},
+                              {"new_line", duckdb::Value("\\n")},
+                              {"quote", duckdb::Value("\"")},
+                              {"escape", duckdb::Value(std::string(1, text.csv.value().escape))},
+                              {"header", duckdb::Value::BOOLEAN(has_header)},
+                              {"skip", duckdb::Value::BIGINT(layout.skipped)},
+                              {"max_line_size", duckdb::Value::BIGINT(kMaxCsvLineBytes)},
+                              // The default is many times the longest line, for each thread.
+                              {"buffer_size", duckdb::Value::UBIGINT(kMaxCsvLineBytes)},
+                              {"allow_quoted_nulls", duckdb::Value::BOOLEAN(layout.quotes_everything)}}};
     return call.ToTableRef();
   }
 };
@@ -74,66 +95,42 @@ struct CsvFiles : InspectedFiles {
   }
 };
 
-/// As much of `bytes` as is whole characters, in UTF-8.
-std::string ToUtf8(std::string bytes, const std::string& encoding) {
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(
-      iconv_open("UTF-8", encoding == "latin-1" ? "LATIN1" : encoding.c_str()), iconv_close);
-  std::string text(bytes.size() * 2, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  size_t from_left = bytes.size();
-  size_t to_left = text.size();
-  iconv(converter.get(), &from, &from_left, &to, &to_left);
-  text.resize(text.size() - to_left);
-  return text;
-}
-
-CsvLayout ReadLayout(Connection::State& connection, const std::string& path, const CsvOptions& options) {
-  const auto file = duckdb::FileSystem::GetFileSystem(connection.client())
-                        .OpenFile(path, duckdb::FileFlags::FILE_FLAGS_READ | duckdb::FileCompressionType::AUTO_DETECT);
-  if (file->IsPipe()) {
-    Fail(ErrorKind::kNotSupported, "'{}' is a pipe, and read_csv reads a file's start twice. Save it first", path);
+CsvLayout ReadLayout(Connection::State& connection, const TextSource& text, const GivenLayout& given) {
+  std::string start = text.ReadStart(connection, kBytesForLayout);
+  const bool whole = start.size() < kBytesForLayout;
+  if (start.starts_with("PK\x03\x04")) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "'{}' is a workbook or a ZIP file. Save the table in it as CSV",
+         text.path);
   }
-  std::string bytes(kBytesForLayout, '\0');
-  bytes.resize(file->Read(bytes.data(), bytes.size()));
-  const bool whole = bytes.size() < kBytesForLayout;
-  std::string start = options.encoding == "utf-8" ? std::move(bytes) : ToUtf8(std::move(bytes), options.encoding);
   start.resize(whole ? start.size() : std::min(start.size(), start.find_last_of("\r\n")));
   if (!duckdb::Value::StringIsValid(start) || start.contains('\0')) {
-    Fail(ErrorKind::kInvalidFunctionArgument,
-         "'{}' is not {} text. Save it as UTF-8, or set encoding => 'latin-1' or encoding => 'utf-16'", path,
-         Upper(options.encoding));
+    FailEncoding(text.path, text.encoding);
   }
-  return DetectLayout(path, start, whole, options.delimiter, options.skip);
+  return DetectLayout(text.path, start, whole, given);
 }
 
-std::shared_ptr<const Cells> OpenCells(Connection::State& connection, const std::string& path,
-                                       const CsvOptions& options) {
+std::shared_ptr<Cells> OpenCells(Connection::State& connection, const std::string& path, const CsvOptions& options) {
   auto cells = std::make_shared<Cells>();
-  const CsvLayout& layout = cells->layout = ReadLayout(connection, path, options);
-  const bool header = options.header.value_or(true);
-  duckdb::child_list_t<duckdb::Value> types;
+  cells->text = {path, options.encoding};
+  const CsvLayout& layout = cells->layout = ReadLayout(connection, cells->text, options.given);
+  const bool header = cells->has_header = options.given.header.value_or(true);
   for (std::string& name :
        ColumnNames(header ? layout.first_record : std::vector<std::string>(layout.first_record.size()), path)) {
-    types.emplace_back(duckdb::Identifier(fmt::format("c{}", types.size())), duckdb::Value("VARCHAR"));
     cells->columns.push_back({std::move(name), Type::Varchar()});
   }
-  cells->call = {"read_csv",
-                 {path},
-                 {{"auto_detect", duckdb::Value::BOOLEAN(false)},
-                  {"hive_partitioning", duckdb::Value::BOOLEAN(false)},
-                  {"columns", duckdb::Value::STRUCT(std::move(types))},
-                  {"delim", duckdb::Value(layout.delimiter + std::string(layout.spaced ? " " : ""))},
-                  {"quote", duckdb::Value("\"")},
-                  {"escape", duckdb::Value("\"")},
-                  {"header", duckdb::Value::BOOLEAN(header)},
-                  {"skip", duckdb::Value::BIGINT(layout.skipped)},
-                  {"encoding", duckdb::Value(options.encoding)},
-                  {"max_line_size", duckdb::Value::BIGINT(kMaxLineBytes)},
-                  // The default is many times the longest line, for each thread.
-                  {"buffer_size", duckdb::Value::UBIGINT(kMaxLineBytes)},
-                  {"allow_quoted_nulls", duckdb::Value::BOOLEAN(layout.quotes_everything)}}};
+  cells->text.csv = {.delimiter = layout.delimiter,
+                     .escape = options.given.escape,
+                     .leading_records = layout.skipped + (header ? 1 : 0),
+                     .skip_last = options.given.skip_last,
+                     .drops_headers = header};
   return cells;
+}
+
+/// Its place among the file's columns, or their number if it is not there.
+size_t PlaceIn(const Cells& file, std::string_view name) {
+  const auto exact = std::ranges::find(file.columns, name, &analyzer::NamedType::name);
+  const auto is_same = [&](const analyzer::NamedType& column) { return sql::IsSameName(column.name, name); };
+  return (exact != file.columns.end() ? exact : std::ranges::find_if(file.columns, is_same)) - file.columns.begin();
 }
 
 template <typename Node>
@@ -173,7 +170,7 @@ RelationPtr WithoutEmptyRows(const RelationPtr& cells) {
 std::vector<size_t> PlacesIn(const Cells& file, const Cells& first) {
   std::vector<size_t> places;
   for (const analyzer::NamedType& column : first.columns) {
-    places.push_back(std::ranges::find(file.columns, column.name, &analyzer::NamedType::name) - file.columns.begin());
+    places.push_back(PlaceIn(file, column.name));
   }
   if (file.columns.size() != places.size() || std::ranges::contains(places, places.size())) {
     Fail(ErrorKind::kInvalidFunctionArgument, "'{}' has other columns than '{}'", file.path(), first.path());
@@ -204,21 +201,28 @@ bool Sample(Connection& connection, const std::shared_ptr<const Cells>& file, co
   return rows > 0;
 }
 
-/// Taking a row of data for the header would lose it.
+/// Whether a cell of the first record does not fit its column.
+bool CannotBeRow(const Cells& file, const std::vector<size_t>& places, const std::vector<ColumnReading>& readings) {
+  return std::ranges::any_of(std::views::iota(size_t{0}, readings.size()), [&](size_t i) {
+    return readings[i].type != Type::Varchar() && !readings[i].Read(file.layout.first_record[places[i]]);
+  });
+}
+
+/// For a first record that could be a row. Taking a row for the header would lose it.
 void CheckHeader(const Cells& file, const std::vector<size_t>& places, const std::vector<ColumnReading>& readings) {
-  bool looks_like_data = false;
-  for (size_t i = 0; i < readings.size(); ++i) {
-    if (readings[i].type != Type::Varchar()) {
-      if (!readings[i].Read(file.layout.first_record[places[i]])) {
-        return;
-      }
-      looks_like_data = looks_like_data || !Trim(file.layout.first_record[places[i]]).empty();
-    }
-  }
-  if (looks_like_data) {
+  const size_t skipped = file.layout.skipped;
+  const std::string_view one_column = "If the file has one column, set delimiter => '\\t'";
+  if (file.layout.has_doubtful_title) {
     Fail(ErrorKind::kInvalidFunctionArgument,
-         "Line {} of '{}' may be a header or a row of data. Set header => true or header => false",
-         file.layout.skipped + 1, file.path());
+         "Line {} of '{}' may be a title or the header. Set skip => {} or skip => {} to choose. {}", skipped,
+         file.path(), skipped, skipped - 1, one_column);
+  }
+  for (size_t i = 0; i < readings.size(); ++i) {
+    if (readings[i].type != Type::Varchar() && !Trim(file.layout.first_record[places[i]]).empty()) {
+      Fail(ErrorKind::kInvalidFunctionArgument,
+           "Line {} of '{}' may be a header or a row of data. Set header => true or header => false{}{}", skipped + 1,
+           file.path(), skipped == 1 ? ". " : "", skipped == 1 ? one_column : "");
+    }
   }
 }
 
@@ -226,11 +230,11 @@ void ApplyTextOptions(const CsvOptions& options, const Cells& file, std::vector<
   std::vector<std::string> names;
   std::ranges::transform(file.columns, std::back_inserter(names), &analyzer::NamedType::name);
   for (const std::string& name : options.text_columns) {
-    const auto found = std::ranges::find(names, Lower(name));
-    if (found == names.end()) {
+    const size_t place = PlaceIn(file, name);
+    if (place == names.size()) {
       Fail(ErrorKind::kColumnNotFound, "'{}' has no column '{}'{}", file.path(), name, DidYouMean(name, names));
     }
-    guesses[found - names.begin()].KeepAsText();
+    guesses[place].KeepAsText();
   }
 }
 
@@ -276,9 +280,9 @@ analyzer::Function CellReader(const ColumnReading& reading, const std::string& c
 
 std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const analyzer::FileRequest& request) {
   const CsvOptions options(FileOptions("read_csv", request.options,
-                                       {"delimiter", "header", "skip", "encoding", "decimal_separator", "date_order",
-                                        "text_columns", "all_text", "sample_rows"}));
-  std::vector<std::shared_ptr<const Cells>> files;
+                                       {"delimiter", "escape", "header", "skip", "skip_last", "encoding",
+                                        "decimal_separator", "date_order", "text_columns", "all_text", "sample_rows"}));
+  std::vector<std::shared_ptr<Cells>> files;
   for (const std::string& path : FindFiles(connection.state(), request)) {
     files.push_back(OpenCells(connection.state(), path, options));
   }
@@ -286,7 +290,7 @@ std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const a
 
   std::vector<ColumnGuess> guesses;
   for (const analyzer::NamedType& column : first.columns) {
-    guesses.emplace_back(column.name);
+    guesses.emplace_back(column.name, options.conventions);
   }
   ApplyTextOptions(options, first, guesses);
   bool sampled_all = !options.all_text;
@@ -315,11 +319,13 @@ std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const a
     return columns;
   };
   analyzer::SetOperation all{analyzer::SetOperation::Kind::kUnion, true};
-  for (const std::shared_ptr<const Cells>& file : files) {
+  for (const std::shared_ptr<Cells>& file : files) {
     const std::vector<size_t> places = PlacesIn(*file, first);
-    if (!options.header) {
+    const bool is_plain_header = file->has_header && CannotBeRow(*file, places, readings);
+    if (!is_plain_header && !options.given.header) {
       CheckHeader(*file, places, readings);
     }
+    file->text.csv.value().drops_headers = is_plain_header;
     analyzer::Project typed{WithoutEmptyRows(Scan(file, next_id))};
     for (const size_t i : kept) {
       ExpressionPtr value = Read(typed.input->columns[places[i]]);

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/files/cell_text.h"
+#include "engine/files/csv_lines.h"
 
 namespace varve::engine {
 namespace {
@@ -19,7 +21,8 @@ struct Record {
   size_t quoted_cells = 0;
 
   bool IsSpaced() const {
-    return std::all_of(cells.begin() + 1, cells.end(), [](const std::string& cell) { return cell.starts_with(' '); });
+    return Filled() == 0 ||
+           std::all_of(cells.begin() + 1, cells.end(), [](const std::string& cell) { return cell.starts_with(' '); });
   }
 
   size_t Filled() const {
@@ -27,13 +30,15 @@ struct Record {
   }
 };
 
-std::vector<Record> Split(std::string_view text, bool whole_file, char delimiter, size_t most) {
+std::vector<Record> Split(std::string_view text, bool whole_file, char delimiter, char escape, size_t most) {
   std::vector<Record> records(1);
   bool in_quotes = false;
   for (size_t i = 0; i < text.size() && records.size() <= most; ++i) {
     Record& record = records.back();
     const char c = text[i];
-    if (in_quotes && c == '"') {
+    if (in_quotes && c == escape && c != '"') {
+      record.cells.back() += text.substr(++i, 1);
+    } else if (in_quotes && c == '"') {
       in_quotes = text.substr(i).starts_with("\"\"");
       record.cells.back().append(in_quotes ? 1 : 0, text[i]);
       i += in_quotes ? 1 : 0;
@@ -80,6 +85,52 @@ Width CommonestWidth(std::span<const Record> records) {
   return width;
 }
 
+/// Some writers end each row with the delimiter, but not the header, or the reverse.
+void DropTrailingDelimiters(std::span<Record> records) {
+  const auto widest =
+      std::ranges::max_element(records, {}, [](const Record& r) { return r.Filled() > 0 ? r.cells.size() : 0; });
+  const size_t most = widest == records.end() ? 0 : widest->cells.size();
+  const auto is_shorter = [&](const Record& record) { return record.cells.size() + 1 == most && record.Filled() > 1; };
+  const auto fills_last = [&](const Record& record) {
+    return record.cells.size() == most && !record.cells.back().empty();
+  };
+  if (std::ranges::any_of(records, is_shorter) && std::ranges::none_of(records, fills_last)) {
+    for (Record& record : records) {
+      record.cells.resize(std::min(record.cells.size(), most - 1));
+    }
+  }
+}
+
+bool HasDigit(const std::string& cell) { return cell.find_first_of("0123456789") != std::string::npos; }
+
+bool IsFigure(std::string_view cell) {
+  cell = Trim(cell);
+  return ReadNumber(cell, '.') || ReadNumber(cell, ',') || ReadMoment(cell, DateOrder::kDayFirst, false) ||
+         ReadMoment(cell, DateOrder::kMonthFirst, false);
+}
+
+/// A title may be as wide as the table. Then a later line with no digits heads a column of figures.
+std::optional<size_t> FindLaterHeader(std::span<const Record> records) {
+  constexpr size_t kMostTitles = 10;
+  for (size_t column = 0; column < records[0].cells.size(); ++column) {
+    size_t last_word = 0;
+    size_t figures = 0;
+    for (size_t i = 1; i < records.size() && last_word <= kMostTitles; ++i) {
+      if (column >= records[i].cells.size() || MarksNoValue(Trim(records[i].cells[column]))) {
+        continue;
+      }
+      const bool is_figure = IsFigure(records[i].cells[column]);
+      last_word = is_figure ? last_word : figures == 0 ? i : SIZE_MAX;
+      figures += is_figure ? 1 : 0;
+    }
+    if (last_word > 0 && last_word <= kMostTitles && figures > 1 &&
+        std::ranges::none_of(records[last_word].cells, HasDigit)) {
+      return last_word;
+    }
+  }
+  return std::nullopt;
+}
+
 /// A spreadsheet pads a title with empty cells to the table's width.
 bool StartsTable(const Record& record, size_t width) {
   const size_t filled = record.Filled();
@@ -106,19 +157,25 @@ size_t CountTitles(const std::string& path, std::span<const Record> records, siz
 
 }  // namespace
 
-CsvLayout DetectLayout(const std::string& path, std::string_view start, bool whole_file, std::optional<char> delimiter,
-                       std::optional<size_t> skip) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+CsvLayout DetectLayout(const std::string& path, std::string_view start, bool whole_file, const GivenLayout& given) {
   start.remove_prefix(start.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+  start.remove_suffix(start.ends_with(kEndOfFileMark) ? 1 : 0);
+  const size_t skip = given.skip.value_or(0);
   const auto split = [&](char candidate) {
-    std::vector<Record> records = Split(start, whole_file, candidate, skip.value_or(0) + kRecordsExamined);
-    records.erase(records.begin(), records.begin() + std::min(skip.value_or(0), records.size()));
+    std::vector<Record> records = Split(start, whole_file, candidate, given.escape, skip + kRecordsExamined);
+    records.erase(records.begin(), records.begin() + std::min(skip, records.size()));
+    for (size_t left = given.skip_last.value_or(0);
+         left > 0 && records.size() > 1 && records.size() <= kRecordsExamined && whole_file;) {
+      left -= records.back().Filled() > 0 ? 1 : 0;
+      records.pop_back();
+    }
+    DropTrailingDelimiters(records);
     return records;
   };
 
-  CsvLayout layout{.delimiter = delimiter.value_or(',')};
+  CsvLayout layout{.delimiter = given.delimiter.value_or(',')};
   size_t best_fit = 0;
-  for (const char candidate : delimiter ? "" : kDelimiters) {
+  for (const char candidate : given.delimiter ? "" : kDelimiters) {
     if (const Width width = CommonestWidth(split(candidate)); width.cells > 1 && width.records > best_fit) {
       best_fit = width.records;
       layout.delimiter = candidate;
@@ -130,13 +187,24 @@ CsvLayout DetectLayout(const std::string& path, std::string_view start, bool who
     Fail(ErrorKind::kInvalidFunctionArgument, "'{}' has no rows", path);
   }
   const size_t first =
-      skip ? std::ranges::find_if(records, &Record::Filled) - records.begin() : CountTitles(path, records, width);
-  layout.skipped = skip.value_or(0) + first;
-  layout.first_record = records[first].cells;
-  layout.quotes_everything = std::ranges::all_of(std::span(records).subspan(first), [](const Record& record) {
-    return record.Filled() == 0 || record.quoted_cells == record.cells.size();
-  });
-  layout.spaced = width > 1 && std::ranges::all_of(std::span(records).subspan(first), &Record::IsSpaced);
+      given.skip ? std::ranges::find_if(records, &Record::Filled) - records.begin() : CountTitles(path, records, width);
+  const std::span table = std::span(records).subspan(first);
+  if (const auto later = given.skip || given.header || width == 1 ? std::nullopt : FindLaterHeader(table)) {
+    Fail(ErrorKind::kInvalidFunctionArgument,
+         "The header of '{}' may be line {} or line {}. Set skip => {} or skip => {} to choose", path, first + 1,
+         first + *later + 1, first, first + *later);
+  }
+  layout.skipped = skip + first;
+  layout.first_record = table[0].cells;
+  layout.quotes_everything = std::ranges::all_of(
+      table, [](const Record& record) { return record.Filled() == 0 || record.quoted_cells == record.cells.size(); });
+  layout.spaced = width > 1 && std::ranges::all_of(table, &Record::IsSpaced);
+  if (!given.skip && first > 0 && records[first - 1].Filled() > 0) {
+    const Record& above = records[first - 1];
+    // It may be a header that leaves most columns unnamed, or head one column of values such as "Doe, Jane".
+    layout.has_doubtful_title = above.cells.size() == width ? above.Filled() > 1 || Trim(above.cells[0]).empty()
+                                                            : first == 1 && layout.spaced && !given.delimiter;
+  }
   return layout;
 }
 

@@ -12,6 +12,7 @@
 #include "engine/files/files.h"
 #include "engine/files/s3_files.h"
 #include "engine/lower/sources.h"
+#include "engine/types.h"
 #include "storage/s3/location.h"
 
 namespace varve::engine {
@@ -71,6 +72,29 @@ std::vector<std::string> ColumnNames(const std::vector<std::string>& written, co
   return names;
 }
 
+duckdb::LogicalType NamedLogicalType(const analyzer::Type& type) {
+  using analyzer::TypeKind;
+  switch (type.kind) {
+    case TypeKind::kJson:
+      return duckdb::LogicalType::JSON();
+    case TypeKind::kArray:
+      return duckdb::LogicalType::LIST(NamedLogicalType(type.children[0]));
+    case TypeKind::kMap:
+      return duckdb::LogicalType::MAP(NamedLogicalType(type.children[0]), NamedLogicalType(type.children[1]));
+    case TypeKind::kRow: {
+      duckdb::child_list_t<duckdb::LogicalType> fields;
+      for (const std::string& name : type.names) {
+        const size_t i = fields.size();
+        fields.emplace_back(duckdb::Identifier(name.empty() ? fmt::format("field{}", i) : name),
+                            NamedLogicalType(type.children[i]));
+      }
+      return duckdb::LogicalType::STRUCT(std::move(fields));
+    }
+    default:
+      return ToLogicalType(type);
+  }
+}
+
 duckdb::unique_ptr<duckdb::QueryNode> SelectFrom(ParsedExpressions columns, duckdb::unique_ptr<duckdb::TableRef> from) {
   auto select = duckdb::make_uniq<duckdb::SelectNode>();
   select->select_list = std::move(columns);
@@ -93,8 +117,11 @@ void LoadJson(Connection::State& connection) {
 
 std::shared_ptr<const analyzer::FileSource> InspectFiles(Connection& connection, const analyzer::FileRequest& request) {
   try {
-    return request.format == analyzer::FileFormat::kCsv ? InspectCsv(connection, request)
-                                                        : InspectParquetOrJson(connection, request);
+    if (request.format == analyzer::FileFormat::kCsv) {
+      return InspectCsv(connection, request);
+    }
+    return request.format == analyzer::FileFormat::kJson ? InspectJson(connection, request)
+                                                         : InspectParquet(connection, request);
   } catch (const duckdb::Exception& error) {
     throw ToError(duckdb::ErrorData(error));
   }

@@ -38,12 +38,15 @@ std::vector<analyzer::NamedType> ColumnsFor(const std::vector<std::string>& name
 duckdb::unique_ptr<duckdb::TableRef> CastTo(const std::vector<analyzer::NamedType>& columns,
                                             duckdb::unique_ptr<duckdb::TableRef> rows);
 
+/// As ToLogicalType, but with the names of rows' fields.
+duckdb::LogicalType NamedLogicalType(const analyzer::Type& type);
+
 duckdb::unique_ptr<duckdb::QueryNode> SelectFrom(ParsedExpressions columns, duckdb::unique_ptr<duckdb::TableRef> from);
 duckdb::unique_ptr<duckdb::TableRef> AsTable(duckdb::unique_ptr<duckdb::QueryNode> query);
 
 std::shared_ptr<const InspectedFiles> InspectCsv(Connection& connection, const analyzer::FileRequest& request);
-std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connection,
-                                                           const analyzer::FileRequest& request);
+std::shared_ptr<const InspectedFiles> InspectJson(Connection& connection, const analyzer::FileRequest& request);
+std::shared_ptr<const InspectedFiles> InspectParquet(Connection& connection, const analyzer::FileRequest& request);
 
 /// Sets up DuckDB's JSON reader, writer and `to_json`, which takes too long to do at every start.
 void LoadJson(Connection::State& connection);

@@ -1,4 +1,4 @@
-// Parquet and JSON files say what their values are, so DuckDB's readers find their columns.
+// Parquet files say what their values are, so DuckDB's reader finds their columns.
 
 #include <duckdb/parser/result_modifier.hpp>
 #include <duckdb/parser/statement/select_statement.hpp>
@@ -124,26 +124,16 @@ duckdb::unique_ptr<duckdb::TableRef> CastTo(const std::vector<analyzer::NamedTyp
   return AsTable(SelectFrom(std::move(casts), std::move(rows)));
 }
 
-std::shared_ptr<const InspectedFiles> InspectParquetOrJson(Connection& connection,
-                                                           const analyzer::FileRequest& request) {
-  const bool json = request.format == analyzer::FileFormat::kJson;
+std::shared_ptr<const InspectedFiles> InspectParquet(Connection& connection, const analyzer::FileRequest& request) {
   auto source = std::make_shared<TypedFiles>();
   ReaderCall& call = source->call;
-  call.function = json ? "read_json" : "read_parquet";
+  call.function = "read_parquet";
   const FileOptions none(call.function, request.options, {});
   call.paths = FindFiles(connection.state(), request);
   // Otherwise the first file's columns and types would be forced on the rest.
   call.options = {{"union_by_name", duckdb::Value::BOOLEAN(true)}};
   // Otherwise a folder named like `day=2024-05` would replace the values of the column `day`.
   call.options.emplace_back("hive_partitioning", duckdb::Value::BOOLEAN(false));
-  if (json) {
-    LoadJson(connection.state());
-    // Types come from every row, so that none is rounded to fit, and dates only from the one unambiguous spelling.
-    call.options.insert(call.options.end(), {{"sample_size", duckdb::Value::BIGINT(-1)},
-                                             {"maximum_sample_files", duckdb::Value::BIGINT(-1)},
-                                             {"dateformat", duckdb::Value("iso")},
-                                             {"timestampformat", duckdb::Value("%Y-%m-%d %H:%M:%S.%f")}});
-  }
   const duckdb::unique_ptr<duckdb::QueryResult> described = Describe(connection.state(), call);
 
   std::vector<std::string> written;

@@ -26,6 +26,11 @@ bool IsPlainAscii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
+/// An override, embedding or isolate of direction, which would turn around the rest of the line.
+bool ReordersText(int32_t value) {
+  return (value >= 0x202A && value <= 0x202E) || (value >= 0x2066 && value <= 0x2069);
+}
+
 std::string Escape(int32_t control) {
   switch (control) {
     case '\t':
@@ -50,7 +55,7 @@ std::string Printable(std::string_view text) {
     const auto [value, bytes] = FirstCodePoint(text);
     if (value == kInvalid) {
       printable += "\uFFFD";
-    } else if (utf8proc_category(value) == UTF8PROC_CATEGORY_CC) {
+    } else if (utf8proc_category(value) == UTF8PROC_CATEGORY_CC || ReordersText(value)) {
       printable += Escape(value);
     } else {
       printable += text.substr(0, bytes);

@@ -162,7 +162,9 @@ HttpListener::HttpListener(const HttpOptions& options, Handler handler, Screen s
                : HttpResponse::Text(413, fmt::format("A request's body must be one part of at most {} bytes", limit)),
          response);
   };
-  server.Get(".*", without_body).Delete(".*", without_body).Post(".*", with_body);
+  // A dot would not match a line break, which a name in the path may hold.
+  const std::string any_path = R"([\s\S]*)";
+  server.Get(any_path, without_body).Delete(any_path, without_body).Post(any_path, with_body);
 
   const auto& [address, port] = options.endpoint;
   state_->port = port == 0 ? server.bind_to_any_port(address) : (server.bind_to_port(address, port) ? port : -1);

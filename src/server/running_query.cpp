@@ -1,5 +1,6 @@
 #include "server/running_query.h"
 
+#include "server/session_headers.h"
 namespace varve::server {
 namespace {
 
@@ -33,8 +34,12 @@ RunningQuery::~RunningQuery() { Cancel(Error(ErrorKind::kUserCanceled, "Query wa
 
 void RunningQuery::Run(const std::string& sql, std::string id) {
   QueryPage page;
+  const auto place = std::pair(session_.options().catalog, session_.options().schema);
   try {
     const Result result = session_.Execute(sql, std::move(id));
+    if (result.update_type == "USE") {
+      CheckFitsHeaders(session_.options());
+    }
     page = {.columns = result.columns, .update_type = result.update_type, .update_count = result.update_count};
     if (result.rows) {
       Stream(*result.rows, page);
@@ -46,6 +51,9 @@ void RunningQuery::Run(const std::string& sql, std::string id) {
     page = {.error = CurrentError()};
   }
   page.session_after = session_.options();
+  if (page.error) {
+    std::tie(page.session_after->catalog, page.session_after->schema) = place;
+  }
   const std::lock_guard lock(mutex_);
   if (page.error && canceled_) {
     page.error = canceled_;

@@ -1,5 +1,7 @@
 #include "server/session_headers.h"
 
+#include <algorithm>
+#include <cctype>
 #include <ranges>
 
 #include "base/error.h"
@@ -96,6 +98,17 @@ SessionOptions ReadSession(const HttpRequest& request) {
       !NonEmptyHeader(request, "Client-Capabilities").value_or("").contains("PARAMETRIC_DATETIME");
   session.keeps_transactions = NonEmptyHeader(request, "Transaction-Id").has_value();
   return session;
+}
+
+void CheckFitsHeaders(const SessionOptions& session) {
+  for (const std::string& name : {session.catalog.value_or(""), session.schema.value_or("")}) {
+    if (Trim(name) != name || std::ranges::any_of(name, [](unsigned char c) { return std::iscntrl(c) && c != '\t'; })) {
+      Fail(ErrorKind::kNotSupported,
+           "Cannot USE '{}': the protocol's headers cannot hold a control character, or a space at either end. Name "
+           "its tables in full",
+           name);
+    }
+  }
 }
 
 std::multimap<std::string, std::string> SessionChanges(const std::string& prefix, const SessionOptions& before,

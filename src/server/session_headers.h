@@ -22,6 +22,9 @@ std::string HeaderPrefix(const HttpRequest& request);
 /// The session that the request describes, without its user.
 SessionOptions ReadSession(const HttpRequest& request);
 
+/// Fails unless the session's catalog and schema would come back from a client as they are.
+void CheckFitsHeaders(const SessionOptions& session);
+
 /// The headers that take a client from one state of its session to another.
 std::multimap<std::string, std::string> SessionChanges(const std::string& prefix, const SessionOptions& before,
                                                        const SessionOptions& after);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "session/open_transaction.h"
+#include "session/procedures/call.h"
 #include "session/settings.h"
 
 namespace varve::session {
@@ -64,6 +65,9 @@ void CheckAllowed(const SessionOptions& options, const sql::Statement& statement
 bool MayWrite(const sql::Statement& statement) {
   if (const auto* start = std::get_if<sql::StartTransaction>(&statement.node)) {
     return !start->read_only;
+  }
+  if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node)) {
+    return IsProcedureQuery(**query);
   }
   if (const auto* call = std::get_if<sql::CallProcedure>(&statement.node)) {
     return call->name.parts.back().Folded() != "verify_table";

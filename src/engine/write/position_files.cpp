@@ -1,7 +1,7 @@
 #include "engine/write/position_files.h"
 
-#include "base/error.h"
 #include "engine/scan/deleted_rows.h"
+#include "engine/scan/lent_file.h"
 #include "engine/state.h"
 #include "parquet/file_writer.h"
 
@@ -54,6 +54,7 @@ iceberg::DataFile WritePositions(storage::FileSystem& files, const std::string& 
 
 table::PositionFiles MakePositionFiles(Connection& connection) {
   const auto read = [&connection](const table::Table& table, const table::FileRef& file) {
+    LentFile::Register(connection.state().client());
     table::PositionLists rows;
     auto current = rows.end();
     VisitPositions(connection.state().client(), table, file, [&](std::string_view path, uint32_t position) {

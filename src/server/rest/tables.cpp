@@ -6,6 +6,7 @@
 #include "iceberg/provenance.h"
 #include "server/rest/call.h"
 #include "server/rest/commit_checks.h"
+#include "session/moves/placement.h"
 #include "session/procedures/imports.h"
 #include "table/cleanup.h"
 #include "table/create_table.h"
@@ -226,6 +227,11 @@ HttpResponse LoadTable(const Call& call) {
   const iceberg::TableMetadataPtr table = call.catalog->LoadTable(call.name);
   call.guard.Require(access::Privilege::kSelect, ObjectOf(call, call.name, *table));
   // Another engine would read the original's files, and might delete them.
+  if (const auto move = call.warehouse.placement().move();
+      move && move->paths.Apply(table->location) != table->location) {
+    Fail(ErrorKind::kNotSupported, "Table '{}' still names its files by where the warehouse was. Run varve relocate",
+         call.name.ToString());
+  }
   if (iceberg::CopiedFrom(*table) && call.request.Header("User-Agent") != "Varve") {
     Fail(ErrorKind::kNotSupported, "Table '{}' is a copy whose files have moved, which only Varve can read",
          call.name.ToString());

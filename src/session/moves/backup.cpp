@@ -49,8 +49,8 @@ std::optional<Stamp> StampOf(const fs::path& file) {
 }
 
 bool IsTransient(std::string_view name) {
-  return name.starts_with(kDatabaseFile) || name.starts_with(".spill-") || name == ".move.lock" ||
-         name == kUnfinishedBackupFile || name == "lost+found";
+  return name.starts_with(kDatabaseFile) || name.starts_with(".spill-") || name == ".running" ||
+         name == kMoveLockFile || name == kUnfinishedBackupFile || name == "lost+found";
 }
 
 /// It follows links, since a catalog's or a table's folder may be one.

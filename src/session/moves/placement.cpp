@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/ids.h"
 #include "storage/local_file_system.h"
 #include "storage/relocation.h"
 #include "table/reachable_files.h"
@@ -17,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Row = catalog::Database::Row;
+using table::Flag;
 using table::FolderOf;
 
 // The kinds of fact in the table varve_placement.
@@ -140,9 +142,9 @@ Placement::Placement(const fs::path& directory, std::shared_ptr<catalog::Sqlite>
     }
   }
   if (move_) {
-    locks_.emplace(root_);
+    locks_.emplace(root_ / kMoveLockFile).Raise(Flag::kReading);
   } else if (facts_.contains(kSuperseded)) {
-    locks_.emplace(root_);
+    locks_.emplace(root_ / kMoveLockFile);
     DeleteSuperseded();
     locks_.reset();
   }
@@ -277,11 +279,14 @@ void Placement::Relocate(bool once, const std::function<void()>& wait,
   if (once && has_tried_) {
     return;
   }
-  while (!locks_->TryToRelocate()) {
+  const std::unique_ptr<table::LockFile, decltype([](table::LockFile* locks) { locks->Lower(Flag::kWriting); })> lower(
+      &*locks_);
+  // Two that raise the flag at once both step back, for different times.
+  for (locks_->Raise(Flag::kWriting); locks_->IsRaised(Flag::kWriting); locks_->Raise(Flag::kWriting)) {
+    locks_->Lower(Flag::kWriting);
     wait();
-    std::this_thread::sleep_for(kPause);
+    std::this_thread::sleep_for(kPause + std::chrono::milliseconds(RandomId() % kPause.count()));
   }
-  const std::unique_ptr<MoveLocks, decltype([](const MoveLocks* locks) { locks->EndRelocating(); })> release(&*locks_);
   if (const std::shared_ptr<const Move> found = move()) {
     if (!found->has_begun) {
       Begin(*found);
@@ -367,8 +372,10 @@ void Placement::Settle(const std::string& from, const std::string& to, std::span
 
 void Placement::DeleteSuperseded() noexcept {
   try {
+    // Of two that leave at once, one must find the other gone.
+    locks_->Lower(Flag::kReading);
     // A table that is not yet settled may share files with one that is.
-    if (move() || !locks_->TryToBeAlone()) {
+    if (move() || locks_->IsRaised(Flag::kReading)) {
       return;
     }
     CheckStillHere();

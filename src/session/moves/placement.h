@@ -13,12 +13,13 @@
 
 #include "catalog/catalog.h"
 #include "catalog/sqlite.h"
-#include "session/moves/move_locks.h"
 #include "storage/folder_move.h"
+#include "table/lock_file.h"
 
 namespace varve::session {
 
 inline constexpr std::string_view kDatabaseFile = "catalog.db";
+inline constexpr std::string_view kMoveLockFile = ".move.lock";
 
 /// A row of catalog.db that points to a metadata file: a table, a view or a dropped table.
 struct Listing {
@@ -94,7 +95,8 @@ class Placement {
   /// The folder's device and inode, which a rename keeps.
   std::string identity_;
   bool is_writable_;
-  std::optional<MoveLocks> locks_;
+  /// Tells other processes that this one may read old files, or is relocating. Unset if the warehouse had not moved.
+  std::optional<table::LockFile> locks_;
 
   std::timed_mutex relocating_;
   bool has_tried_ = false;

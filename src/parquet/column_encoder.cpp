@@ -26,7 +26,7 @@ constexpr size_t kMaxPageBytes = size_t{3} << 29;
 
 /// A page never ends inside a batch, so batches are cut to about these sizes.
 constexpr size_t kBatchSlots = 2048;
-constexpr size_t kBatchBytes = size_t{512} << 10;
+constexpr size_t kBatchBytes = size_t{1} << 20;
 
 /// A dictionary is given up once it has more entries than this allows.
 constexpr size_t kRowsPerEntry = 5;

@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kScheme = "file://";
 constexpr size_t kMaxRememberedFolders = 10'000;
+constexpr uint64_t kWriteBackBytes = uint64_t{8} << 20;
 
 /// A sync mostly waits, and the disk serves those that wait together with one flush.
 constexpr size_t kMaxSyncThreads = 16;
@@ -120,6 +121,12 @@ class LocalWritableFile final : public WritableFile {
         FailOn("write", file_.path());
       }
       bytes.remove_prefix(count);
+      size_ += count;
+    }
+    // Only a hint: the disk takes a large file's start while we make the rest.
+    if (const uint64_t end = size_ / kWriteBackBytes * kWriteBackBytes; end > written_back_) {
+      sync_file_range(file_.fd(), written_back_, end - written_back_, SYNC_FILE_RANGE_WRITE);
+      written_back_ = end;
     }
   }
 
@@ -132,6 +139,8 @@ class LocalWritableFile final : public WritableFile {
 
  private:
   Descriptor file_;
+  uint64_t size_ = 0;
+  uint64_t written_back_ = 0;
   bool complete_ = false;
 };
 

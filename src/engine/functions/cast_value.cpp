@@ -214,6 +214,15 @@ Int128 CastFloatingToExact(double value, const Type& from, const Type& to) {
       FailCast(ToText(from, value), to, ErrorKind::kNumericValueOutOfRange);
     }
   } else if (std::isfinite(value)) {
+    // A decimal of so few digits that reads as this double is its shortest spelling, which is slow to find otherwise.
+    constexpr int kSureDigits = std::numeric_limits<double>::digits10;
+    if (from.kind != kReal && to.scale <= kSureDigits) {
+      const auto power = [](int digits) { return static_cast<double>(static_cast<int64_t>(kPowersOfTen[digits])); };
+      const double scaled = std::round(value * power(to.scale));
+      if (std::abs(scaled) < power(std::min(to.precision, kSureDigits)) && scaled / power(to.scale) == value) {
+        return static_cast<int64_t>(scaled);
+      }
+    }
     const auto [digits, exponent] =
         from.kind == kReal ? ShortestDigitsOf(static_cast<float>(value)) : ShortestDigitsOf(value);
     if (const auto unscaled = Rescale(digits, -exponent, to.precision, to.scale)) {

@@ -25,6 +25,8 @@ constexpr size_t kLeastShareToCopy = 4;
 
 /// A thread with fewer rows than this leaves them for another's row group.
 constexpr size_t kFewRows = 4 * STANDARD_VECTOR_SIZE;
+/// Smaller chunks are joined before they are encoded.
+constexpr size_t kLeastChunkRows = 256;
 /// A thread gathers rows until its parcels would have this many on average, or until there are enough in all.
 constexpr size_t kRowsPerParcel = 64;
 constexpr size_t kRowsForParcels = 16 * STANDARD_VECTOR_SIZE;
@@ -61,6 +63,7 @@ struct DataWriter::Local {
   /// The partition of each row that is held, or about to be sorted.
   std::vector<uint32_t> ids;
   RowGroupEncoder encoder;
+  bool has_encoded = false;
   std::optional<RowSorter::Run> run;
 };
 
@@ -192,13 +195,14 @@ uint32_t DataWriter::IdOf(const iceberg::Partition& partition) {
 }
 
 void DataWriter::Stream(Local& local, const DataChunk& rows) {
-  if (local.held.empty() && !local.encoder.empty() && rows.size() >= STANDARD_VECTOR_SIZE / 2) {
+  if (local.held.empty() && local.has_encoded && rows.size() >= kLeastChunkRows) {
     local.encoder.Add(rows);
   } else {
     local.held.Append(rows);
     if (local.held.IsFull(kFewRows)) {
       local.encoder.Add(local.held.rows());
       local.held.Clear();
+      local.has_encoded = true;
     }
   }
   if (local.encoder.IsFull()) {

@@ -144,3 +144,15 @@ FROM (VALUES TIME '01:30:00+14:00', TIME '23:30:00+14:00', TIME '23:30:00-12:00'
 -- Exact numbers may have the digits of any script.
 SELECT CAST('-١٩' AS integer), CAST('１２.５' AS decimal(3, 1)), TRY_CAST('１２' AS double), TRY_CAST('²' AS integer);
 --> -19 | 12.5 | NULL | NULL
+
+-- A double is rounded as its shortest spelling is, whether or not that has more digits than the scale.
+SELECT CAST(x AS decimal(15, 2))
+FROM (VALUES 0.1e0, 1.005e0, -0.125e0, -0e0, 4.35e0, 9999999999999.99e0) t (x) ORDER BY x;
+--> -0.13
+--> 0.00
+--> 0.10
+--> 1.01
+--> 4.35
+--> 9999999999999.99
+SELECT CAST(10e0 AS decimal(3, 2));
+--! INVALID_CAST_ARGUMENT

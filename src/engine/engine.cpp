@@ -6,6 +6,8 @@
 #include "engine/errors.h"
 #include "engine/lower/embedding.h"
 #include "engine/lower/filter_order.h"
+#include "engine/memory.h"
+#include "engine/scan/table_scan.h"
 #include "engine/spill_claim.h"
 #include "engine/state.h"
 #include "table/file_cache.h"
@@ -24,15 +26,12 @@ EngineOptions WithDefaults(EngineOptions options) {
   return options;
 }
 
-/// Queries have the rest of the memory.
-uint64_t CacheCapacity(const EngineOptions& options) { return options.memory_limit / 3; }
-
-std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
+std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options, std::shared_ptr<table::FileCache> cache) {
   duckdb::DBConfig config;
   config.options.load_extensions = false;
   config.options.temporary_directory = options.spill_directory;
   config.options.use_temporary_directory = !options.spill_directory.empty();
-  config.options.maximum_memory = options.memory_limit - CacheCapacity(options);
+  ShareMemory(config, options.memory_limit, std::move(cache));
   for (const char* setting : {"autoinstall_known_extensions", "autoload_known_extensions", "allow_persistent_secrets",
                               "enable_external_file_cache"}) {
     config.SetOptionByName(setting, duckdb::Value::BOOLEAN(false));
@@ -49,6 +48,7 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
   // Left to itself, the reader joins ranges that are far apart, and so reads remote bytes that were not fetched ahead.
   database->instance->config.SetOptionByName("parquet_prefetch_column_gap", duckdb::Value::UBIGINT(16 << 10));
   RegisterEmbedding(*database->instance);
+  RegisterScanRewrites(database->instance->config);
   RegisterFilterOrder(database->instance->config);
   return database;
 }
@@ -57,8 +57,8 @@ std::shared_ptr<duckdb::DuckDB> StartDuckDb(const EngineOptions& options) {
 
 Engine::State::State(const EngineOptions& given)
     : options(WithDefaults(given)),
-      cache(std::make_shared<table::FileCache>(CacheCapacity(options))),
-      database_(std::async(std::launch::async, StartDuckDb, options)) {}
+      cache(std::make_shared<table::FileCache>(CacheCapacity(options.memory_limit))),
+      database_(std::async(std::launch::async, StartDuckDb, options, cache)) {}
 
 duckdb::DatabaseInstance& Engine::State::database() { return *database_.get()->instance; }
 

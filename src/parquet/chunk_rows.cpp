@@ -2,81 +2,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <optional>
 
-#include "base/error.h"
-#include "parquet/column_encoder.h"
+#include "parquet/pages.h"
 #include "parquet/runs.h"
-#include "parquet/thrift_reader.h"
 
 namespace varve::parquet {
 namespace {
-
-/// What kDictionaryCodes was called in the first version of the format.
-constexpr int kOldDictionaryCodes = 2;
-/// Enough for a header with the statistics that some writers put in it.
-constexpr uint64_t kMostHeaderBytes = 4096;
-
-void RequireIntact(bool holds) {
-  if (!holds) {
-    Fail(ErrorKind::kIcebergBadData, "A Parquet page is corrupt");
-  }
-}
-
-void RequireSimple(bool holds) {
-  if (!holds) {
-    Fail(ErrorKind::kNotSupported, "Single rows cannot be taken from this Parquet page");
-  }
-}
-
-std::string_view Take(std::string_view& bytes, size_t count) {
-  RequireIntact(count <= bytes.size());
-  const std::string_view taken = bytes.substr(0, count);
-  bytes.remove_prefix(count);
-  return taken;
-}
-
-uint32_t TakeLength(std::string_view& bytes) {
-  uint32_t length = 0;
-  std::memcpy(&length, Take(bytes, sizeof length).data(), sizeof length);
-  return length;
-}
-
-struct PageHeader {
-  explicit PageHeader(std::string_view bytes) {
-    enum : uint8_t { kType = 1, kPlainSize, kStoredSize, kData = 5, kDictionary = 7 };
-    enum : uint8_t { kSlots = 1, kEncoding, kDefinitionEncoding, kRepetitionEncoding };
-    const auto read_details = [&](int id, ThriftValue& value) {
-      if (id == kSlots) {
-        slots = static_cast<uint32_t>(value.Integer());
-      } else if (id == kEncoding) {
-        encoding = value.Integer();
-      } else if (type == kDataPage && (id == kDefinitionEncoding || id == kRepetitionEncoding)) {
-        (id == kDefinitionEncoding ? definition_encoding : repetition_encoding) = value.Integer();
-      }
-    };
-    size = ThriftValue::ReadStruct(bytes, [&](int id, ThriftValue& value) {
-      if (id == kType) {
-        type = value.Integer();
-      } else if (id == kPlainSize || id == kStoredSize) {
-        (id == kPlainSize ? plain_size : stored_size) = static_cast<uint32_t>(value.Integer());
-      } else if (id == kData || id == kDictionary) {
-        value.Fields(read_details);
-      }
-    });
-    RequireSimple(type == kDataPage || type == kDictionaryPage);
-  }
-
-  size_t size = 0;
-  int64_t type = -1;
-  uint32_t plain_size = 0;
-  uint32_t stored_size = 0;
-  uint32_t slots = 0;
-  int64_t encoding = kPlain;
-  int64_t definition_encoding = kRuns;
-  int64_t repetition_encoding = kRuns;
-};
 
 /// Values in the plain encoding.
 class PlainValues {
@@ -92,7 +24,7 @@ class PlainValues {
       output += bytes_.substr(index * leaf_.width, leaf_.width);
     } else {
       for (std::string_view rest = bytes_.substr(starts_.back()); starts_.size() <= index + 1;) {
-        Take(rest, TakeLength(rest));
+        TakeSized(rest);
         starts_.push_back(static_cast<uint32_t>(bytes_.size() - rest.size()));
       }
       output += bytes_.substr(starts_[index], starts_[index + 1] - starts_[index]);
@@ -107,12 +39,12 @@ class PlainValues {
 };
 
 /// The level of each slot, off the front of a page.
-std::vector<uint8_t> TakeLevels(std::string_view& page, uint32_t slots, unsigned highest, int64_t encoding) {
+std::vector<uint8_t> TakeLevels(std::string_view& page, uint32_t slots, unsigned highest, bool in_runs) {
   if (highest == 0) {
     return std::vector<uint8_t>(slots);
   }
-  RequireSimple(encoding == kRuns);
-  return RunReader(Take(page, TakeLength(page)), std::bit_width(highest)).Expand(slots);
+  RequireSimple(in_runs);
+  return RunReader(TakeSized(page), std::bit_width(highest)).Expand(slots);
 }
 
 class ChunkReader {
@@ -151,7 +83,7 @@ class ChunkReader {
     for (uint64_t passed = 0; passed < chunk_.size;) {
       const PageHeader header(Fetch(chunk_.start + passed, std::min(kMostHeaderBytes, chunk_.size - passed)));
       const uint64_t size = header.size + header.stored_size;
-      if (header.type == kDataPage) {
+      if (header.type != PageHeader::kDictionary) {
         pages.push_back({chunk_.start + passed, size, row});
         row += header.slots;
       }
@@ -162,9 +94,10 @@ class ChunkReader {
     return pages;
   }
 
-  PageHeader Load(uint64_t start, uint64_t size, PageType type, std::string& output) {
+  PageHeader Load(uint64_t start, uint64_t size, PageHeader::Type type, std::string& output) {
     std::string_view bytes = Fetch(start, size);
     const PageHeader header(bytes);
+    RequireSimple(header.type != PageHeader::kDataV2);
     RequireIntact(header.type == type);
     Take(bytes, header.size);
     RequireIntact(Decompress(chunk_.codec, Take(bytes, header.stored_size), header.plain_size, output));
@@ -173,20 +106,18 @@ class ChunkReader {
 
   PlainValues& Dictionary() {
     if (!dictionary_) {
-      const int64_t encoding = Load(chunk_.start, dictionary_size_, kDictionaryPage, dictionary_page_).encoding;
-      RequireSimple(encoding == kPlain || encoding == kOldDictionaryCodes);
+      Load(chunk_.start, dictionary_size_, PageHeader::kDictionary, dictionary_page_);
       dictionary_.emplace(leaf_, dictionary_page_);
     }
     return *dictionary_;
   }
 
   void CopyRows(const PageLayout& page, std::span<const uint32_t> rows) {
-    const PageHeader header = Load(page.start, page.size, kDataPage, page_);
-    const bool is_coded = header.encoding == kDictionaryCodes || header.encoding == kOldDictionaryCodes;
-    RequireSimple(is_coded || header.encoding == kPlain);
+    const PageHeader header = Load(page.start, page.size, PageHeader::kData, page_);
+    const bool is_coded = header.is_coded;
     std::string_view body = page_;
-    const auto repetitions = TakeLevels(body, header.slots, leaf_.max_repetition, header.repetition_encoding);
-    const auto definitions = TakeLevels(body, header.slots, leaf_.max_definition, header.definition_encoding);
+    const auto repetitions = TakeLevels(body, header.slots, leaf_.max_repetition, header.has_repetition_runs);
+    const auto definitions = TakeLevels(body, header.slots, leaf_.max_definition, header.has_definition_runs);
     const auto is_value = [defined = static_cast<uint8_t>(leaf_.max_definition)](uint8_t level) {
       return level == defined;
     };

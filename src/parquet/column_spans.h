@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "storage/file_system.h"
+#include "parquet/file_layout.h"
 
 namespace varve::parquet {
 
@@ -15,7 +15,7 @@ struct ColumnSpan {
   uint64_t size() const { return end > start ? end - start : 0; }
 };
 
-/// For each row group, the span of each column, as the footer tells them. Fails with kIcebergBadData.
-std::vector<std::vector<ColumnSpan>> ReadColumnSpans(const storage::ReadableFile& file);
+/// The span of each column of a row group.
+std::vector<ColumnSpan> ColumnSpans(const FileLayout& layout, size_t row_group);
 
 }  // namespace varve::parquet

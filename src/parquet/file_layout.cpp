@@ -22,14 +22,35 @@ void Require(bool holds) {
   }
 }
 
+bool IsInMillis(ThriftValue& logical_type) {
+  enum : uint8_t { kMillis = 1, kUnit, kTime = 7, kTimestamp };
+  bool in_millis = false;
+  logical_type.Fields([&](int kind, ThriftValue& details) {
+    if (kind == kTime || kind == kTimestamp) {
+      details.Fields([&](int id, ThriftValue& value) {
+        if (id == kUnit) {
+          value.Fields([&](int unit, ThriftValue& /*empty*/) { in_millis = unit == kMillis; });
+        }
+      });
+    }
+  });
+  return in_millis;
+}
+
 struct SchemaElement {
   explicit SchemaElement(std::string_view bytes) {
-    enum : uint8_t { kValueType = 1, kLength, kRepetition, kChildren = 5 };
+    enum : uint8_t { kValueType = 1, kLength, kRepetition, kChildren = 5, kConvertedType, kLogicalType = 10 };
+    enum : uint8_t { kTimeMillis = 7, kTimestampMillis = 9 };
     ThriftValue::ReadStruct(bytes, [&](int id, ThriftValue& value) {
       if (id == kValueType || id == kLength) {
         (id == kLength ? length : type) = value.Integer();
       } else if (id == kRepetition || id == kChildren) {
         (id == kChildren ? children : repetition) = value.Integer();
+      } else if (id == kConvertedType) {
+        const int64_t converted = value.Integer();
+        in_millis = in_millis || converted == kTimeMillis || converted == kTimestampMillis;
+      } else if (id == kLogicalType) {
+        in_millis = IsInMillis(value) || in_millis;
       }
     });
   }
@@ -38,6 +59,7 @@ struct SchemaElement {
   int64_t length = 0;
   int64_t repetition = 0;
   int64_t children = 0;
+  bool in_millis = false;
 };
 
 /// Adds the leaves of the `count` fields that `elements` start with, and returns the elements after them.
@@ -47,20 +69,23 @@ std::span<const SchemaElement> AddLeaves(std::span<const SchemaElement> elements
   constexpr int kMaxDepth = 200;
   // By PhysicalType, in which 3 is the old timestamp of 96 bits.
   constexpr std::array<size_t, 8> kWidths = {0, 4, 8, 12, 4, 8, 0, 0};
-  for (; count > 0; --count) {
+  for (size_t place = 0; std::cmp_less(place, count); ++place) {
     Require(!elements.empty() && depth < kMaxDepth);
     const SchemaElement& element = elements.front();
-    LeafLayout leaf{.column = depth > 0        ? parent.column
-                              : leaves.empty() ? 0
-                                               : leaves.back().column + 1,
+    LeafLayout leaf{.column = depth > 0 ? parent.column : place,
+                    .members = parent.members,
                     .max_definition = parent.max_definition + (element.repetition == kRequired ? 0 : 1),
-                    .max_repetition = parent.max_repetition + (element.repetition == kRepeated ? 1 : 0)};
+                    .max_repetition = parent.max_repetition + (element.repetition == kRepeated ? 1 : 0),
+                    .in_millis = element.in_millis};
+    if (depth > 0) {
+      leaf.members.push_back(place);
+    }
     elements = AddLeaves(elements.subspan(1), element.children, leaf, depth + 1, leaves);
     if (element.children <= 0) {
       Require(element.type >= 0 && element.type < std::ssize(kWidths) && std::in_range<uint32_t>(element.length));
       leaf.type = static_cast<PhysicalType>(element.type);
       leaf.width = leaf.type == PhysicalType::kFixedBytes ? element.length : kWidths[element.type];
-      leaves.push_back(leaf);
+      leaves.push_back(std::move(leaf));
     }
   }
   return elements;
@@ -71,8 +96,14 @@ ChunkLayout ReadChunk(ThriftValue& column_chunk) {
   const auto read_metadata = [&](int id, ThriftValue& value) {
     if (id == kCodec) {
       chunk.codec = static_cast<Codec>(value.Integer());
-    } else if (id == kStoredSize) {
-      chunk.size = value.Integer();
+    } else if (id == kStoredSize || id == kPlainSize) {
+      (id == kStoredSize ? chunk.size : chunk.plain_size) = value.Integer();
+    } else if (id == kEncodings) {
+      // Plain, the two names of a dictionary's codes, and the two encodings of levels.
+      constexpr std::array<int64_t, 5> kSimple{0, 2, 8, 3, 4};
+      value.Elements([&](ThriftValue& encoding) {
+        chunk.has_simple_encodings &= std::ranges::contains(kSimple, encoding.Integer());
+      });
     } else if (id == kDataOffset || id == kDictionaryOffset) {
       // Some writers put zero for a page that is not there.
       const int64_t offset = value.Integer();
@@ -142,6 +173,17 @@ FileLayout::FileLayout(const storage::ReadableFile& file) {
     Require(group.chunks.size() == leaves.size());
     row_count += group.row_count;
   }
+}
+
+std::optional<size_t> FileLayout::FindLeaf(size_t column, std::span<const size_t> members) const {
+  const auto candidates = std::ranges::equal_range(leaves, column, {}, &LeafLayout::column);
+  const auto leaf = std::ranges::find_if(
+      candidates, [members](const LeafLayout& candidate) { return std::ranges::equal(candidate.members, members); });
+  return leaf != candidates.end() ? std::optional<size_t>(leaf - leaves.begin()) : std::nullopt;
+}
+
+size_t FileLayout::MemoryUsage() const {
+  return schema.size() + (leaves.size() * (sizeof(LeafLayout) + (groups.size() * sizeof(ChunkLayout))));
 }
 
 }  // namespace varve::parquet

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,11 +20,15 @@ inline constexpr std::string_view kMagic = "PAR1";
 struct LeafLayout {
   /// The top-level column that it is in.
   size_t column = 0;
+  /// Below that, the place among its siblings of each group that it is in, and last its own.
+  std::vector<size_t> members;
   PhysicalType type = PhysicalType::kBytes;
   /// The bytes of each value, if they are fixed and it is no boolean.
   size_t width = 0;
   unsigned max_definition = 0;
   unsigned max_repetition = 0;
+  /// Whether it is a time or a timestamp that counts milliseconds.
+  bool in_millis = false;
 };
 
 /// Where one leaf of one row group is.
@@ -30,6 +36,10 @@ struct ChunkLayout {
   Codec codec = Codec::kUncompressed;
   uint64_t start = 0;
   uint64_t size = 0;
+  /// Before compression.
+  uint64_t plain_size = 0;
+  /// Whether its values are all plain or codes into a dictionary.
+  bool has_simple_encodings = true;
   /// Of its offset index, which is empty if it has none.
   uint64_t index_start = 0;
   uint64_t index_size = 0;
@@ -54,6 +64,11 @@ struct FileLayout {
 
   /// Fails with kIcebergBadData.
   explicit FileLayout(const storage::ReadableFile& file);
+
+  /// The place among the leaves of the one with this `column` and these `members`.
+  std::optional<size_t> FindLeaf(size_t column, std::span<const size_t> members) const;
+
+  size_t MemoryUsage() const;
 
   /// The schema's elements as they are stored, and their number.
   std::string schema;

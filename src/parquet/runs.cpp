@@ -93,6 +93,28 @@ void Encode(std::span<const T> numbers, int width, std::string& output) {
   AppendPackedRun(numbers.subspan(written), width, output);
 }
 
+/// Reads up to eight bytes past the last group.
+template <int kWidth>
+void UnpackGroups(const char* from, size_t groups, uint32_t* to) {
+  for (; groups > 0; --groups, from += kWidth, to += kGroup) {
+    [&]<size_t... kPlace>(std::index_sequence<kPlace...>) {
+      const auto word_at = [from](size_t bit) {
+        uint64_t word = 0;
+        std::memcpy(&word, from + (bit / 8), sizeof word);
+        return word >> (bit % 8);
+      };
+      ((to[kPlace] = static_cast<uint32_t>(word_at(kPlace * kWidth) & ((uint64_t{1} << kWidth) - 1))), ...);
+    }(std::make_index_sequence<kGroup>());
+  }
+}
+
+constexpr int kWidest = 32;
+
+/// By width.
+constexpr auto kUnpackers = []<int... kWidth>(std::integer_sequence<int, kWidth...>) {
+  return std::array{UnpackGroups<kWidth>...};
+}(std::make_integer_sequence<int, kWidest + 1>());
+
 }  // namespace
 
 void AppendPacked(std::span<const uint16_t> numbers, int width, std::string& output) { Pack(numbers, width, output); }
@@ -110,8 +132,15 @@ void AppendLevels(std::span<const uint8_t> levels, unsigned highest, std::string
   }
 }
 
+RunReader RunReader::OfBits(std::string_view bits) {
+  RunReader reader(bits.substr(bits.size()), 1);
+  reader.bytes_ = bits;
+  reader.is_packed_ = true;
+  reader.end_ = bits.size() * 8;
+  return reader;
+}
+
 void RunReader::NextRun() {
-  constexpr int kWidest = 32;
   uint64_t header = 0;
   bool goes_on = true;
   for (int shift = 0; goes_on; shift += 7) {
@@ -140,6 +169,31 @@ uint32_t RunReader::At(size_t index) {
   uint64_t bits = 0;
   std::memcpy(&bits, bytes_.data() + (bit / 8), std::min(sizeof bits, bytes_.size() - (bit / 8)));
   return static_cast<uint32_t>((bits >> (bit % 8)) & ((uint64_t{1} << width_) - 1));
+}
+
+void RunReader::Read(size_t index, std::span<uint32_t> numbers) {
+  while (!numbers.empty()) {
+    numbers[0] = At(index);
+    const size_t in_run = std::min(numbers.size(), end_ - index);
+    size_t count = 1;
+    if (!is_packed_ || width_ == 0) {
+      count = in_run;
+      std::fill_n(numbers.begin(), count, uint32_t{numbers[0]});
+    } else if ((index - first_) % kGroup == 0) {
+      // The runs that follow are room for the unpacker to read into.
+      const size_t offset = (index - first_) / kGroup * width_;
+      const size_t room = bytes_.size() + rest_.size() - offset;
+      const size_t groups = std::min(in_run / kGroup, (room - std::min(room, sizeof(uint64_t))) / width_);
+      kUnpackers[width_](bytes_.data() + offset, groups, numbers.data());
+      count = std::max(count, groups * kGroup);
+    }
+    index += count;
+    numbers = numbers.subspan(count);
+  }
+}
+
+bool RunReader::Repeats(size_t index, size_t count, uint32_t number) {
+  return At(index) == number && !is_packed_ && count <= end_ - index;
 }
 
 std::vector<uint8_t> RunReader::Expand(size_t count) && {

@@ -23,8 +23,14 @@ class RunReader {
  public:
   RunReader(std::string_view runs, int width) : rest_(runs), width_(width) {}
 
-  /// `index` must be no less than it last was.
+  /// Of bits that have no runs, as plain booleans are.
+  static RunReader OfBits(std::string_view bits);
+
+  /// In these three, `index` must be no less than any that has been read.
   uint32_t At(size_t index);
+  void Read(size_t index, std::span<uint32_t> numbers);
+  /// Whether one run repeats `number` from `index` on, `count` times at least.
+  bool Repeats(size_t index, size_t count, uint32_t number);
 
   /// The first `count` numbers, which must fit a byte.
   std::vector<uint8_t> Expand(size_t count) &&;

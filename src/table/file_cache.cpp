@@ -10,14 +10,16 @@ constexpr size_t kEntryOverhead = 192;
 
 }  // namespace
 
-void FileCache::ShrinkTo(size_t bytes) {
+size_t FileCache::SetRoom(size_t bytes) {
   if (whole_) {
-    whole_->ShrinkTo(bytes);
-    return;
+    return whole_->SetRoom(bytes);
   }
   Entries dropped;
   const std::scoped_lock lock(mutex_);
-  DropOldest(bytes, dropped);
+  const size_t before = size_;
+  room_ = std::min(bytes, capacity_);
+  DropOldest(room_, dropped);
+  return before - size_;
 }
 
 void FileCache::Forget(std::string_view prefix) {
@@ -61,10 +63,10 @@ void FileCache::PutAny(Key key, Weighed<void> item) {
   if (const auto earlier = index_.find(key); earlier != index_.end()) {
     Drop(earlier->second, dropped);
   }
-  if (item.bytes > capacity_) {
+  if (item.bytes > room_) {
     return;
   }
-  DropOldest(capacity_ - item.bytes, dropped);
+  DropOldest(room_ - item.bytes, dropped);
   const Entry& entry = entries_.emplace_front(key.type, std::string(key.text), std::move(item));
   index_.emplace(Key{entry.type, entry.text}, entries_.begin());
   size_ += entry.item.bytes;

@@ -55,8 +55,8 @@ class FileCache {
     }));
   }
 
-  /// Drops values until at most `bytes` are kept. The budget stays, so the cache can grow again.
-  void ShrinkTo(size_t bytes);
+  /// Keeps at most `bytes` until it is next called, if that is less than the capacity. Returns how many it dropped.
+  size_t SetRoom(size_t bytes);
 
   /// Drops the values whose keys start with `prefix`.
   void Forget(std::string_view prefix);
@@ -95,6 +95,7 @@ class FileCache {
   const std::string scope_;
   mutable std::mutex mutex_;
   std::condition_variable load_ended_;
+  size_t room_ = capacity_;
   size_t size_ = 0;
   Entries entries_;                                            // Most recently used first.
   std::unordered_map<Key, Entries::iterator, KeyHash> index_;  // Its keys view the entries' text.

@@ -142,3 +142,53 @@ def test_trino_reads_pages_that_were_compressed_without_a_search(ask_trino, shel
     register(ask_trino, catalog, "t")
     is_right = " AND ".join(f"c{i} IS NOT DISTINCT FROM {value}" for i, value in enumerate(values))
     assert ask_trino(f"SELECT count(DISTINCT n) FROM t WHERE {is_right}") == [(100000,)]
+
+
+def distinct_counts(ask, table):
+    return {name: count for name, _, count, *_ in ask(f"SHOW STATS FOR {table}") if name}
+
+
+def test_each_reads_and_extends_the_statistics_of_the_other(ask_trino, shell, catalog):
+    """Were a value hashed otherwise by the two, a sketch that both add it to would count it twice."""
+    columns = {
+        "i": "CAST(n - 500 AS integer)",
+        "l": "n * 3000000000",
+        "r": "CAST(n AS real)",
+        "d": "n * 0.5e0",
+        "short": "CAST(n - 500 AS decimal(7, 2))",
+        "wide": "CAST((n - 500) * 1000000007 AS decimal(30, 10))",
+        "day": "date_add('day', n, DATE '1969-01-01')",
+        "moment": "date_add('hour', n, TIMESTAMP '2024-01-01 00:00:00.000000')",
+        "text": "lpad(CAST(n AS varchar), 4 + n % 40, 'é')",
+        "bytes": "to_big_endian_64(n)",
+        "id": "CAST(to_big_endian_64(n) || to_big_endian_64(-n) AS uuid)",
+        "yes": "n % 2 = 0",
+    }
+    select = "SELECT " + ", ".join(f'{value} AS "{name}"' for name, value in columns.items())
+
+    def rows(first, last):
+        return f"{select} FROM UNNEST(sequence({first}, {last})) u (n)"
+
+    def expected(count):
+        return dict.fromkeys(columns, count) | {"yes": 2}
+
+    shell.run(f"CREATE TABLE t AS {rows(1, 1000)}")
+    table = register(ask_trino, catalog, "t")
+    assert ask_trino("SHOW STATS FOR t") == shell.rows("SHOW STATS FOR t")
+
+    ask_trino(f"INSERT INTO t {rows(501, 2000)}")
+    assert distinct_counts(ask_trino, "t") == expected(2000)
+    catalog.drop_table("default.t")
+    newest = max(Path(table.location().removeprefix("file://")).glob("metadata/*.metadata.json"))
+    catalog.register_table("default.t", newest.as_uri())
+    assert distinct_counts(shell.rows, "t") == expected(2000)
+    shell.run(f"INSERT INTO t {rows(1001, 3000)}")
+    assert distinct_counts(shell.rows, "t") == expected(3000)
+
+    # Beyond what is counted exactly, and from ANALYZE.
+    shell.run(f"CREATE TABLE big AS {rows(1, 10000)}; ANALYZE big")
+    register(ask_trino, catalog, "big")
+    ours = distinct_counts(shell.rows, "big")
+    assert ours == pytest.approx(expected(10000), rel=0.05)
+    ask_trino(f"INSERT INTO big {rows(1, 10000)}")
+    assert distinct_counts(ask_trino, "big") == pytest.approx(ours, rel=0.02)

@@ -13,7 +13,6 @@ using duckdb::Expression;
 using duckdb::ExpressionClass;
 using duckdb::ExpressionType;
 using duckdb::Vector;
-using Conditions = duckdb::vector<duckdb::unique_ptr<Expression>>;
 
 /// The values for which `left comparison right` holds, if those are the column and a constant.
 std::optional<Interval> IntervalOf(ExpressionType comparison, const Expression& left, const Expression& right) {
@@ -53,38 +52,6 @@ bool Narrow(std::optional<Interval>& interval, std::optional<Interval> bounds) {
   return bounds.has_value();
 }
 
-/// Narrows `interval` by what the condition implies, and adds to `rest` the parts that say more than that.
-void Split(const Expression& condition, std::optional<Interval>& interval, Conditions& rest) {
-  using Between = duckdb::BoundBetweenExpression;
-  if (condition.GetExpressionType() == ExpressionType::CONJUNCTION_AND) {
-    for (const auto& child : condition.Cast<duckdb::BoundConjunctionExpression>().GetChildren()) {
-      Split(*child, interval, rest);
-    }
-    return;
-  }
-  bool is_interval = false;
-  if (condition.GetExpressionClass() == ExpressionClass::BOUND_FUNCTION) {
-    const auto& call = condition.Cast<duckdb::BoundFunctionExpression>();
-    const auto& arguments = call.GetChildren();
-    if (duckdb::BoundComparisonExpression::IsComparison(call)) {
-      is_interval = Narrow(interval, IntervalOf(call.GetExpressionType(), *arguments[0], *arguments[1]));
-    } else if (call.GetExpressionType() == ExpressionType::COMPARE_BETWEEN) {
-      const Expression& input = Between::Input(call);
-      is_interval =
-          Narrow(interval, IntervalOf(Between::LowerComparisonType(call), input, Between::LowerBound(call))) &&
-          Narrow(interval, IntervalOf(Between::UpperComparisonType(call), input, Between::UpperBound(call)));
-    } else if (const auto optional = duckdb::ExpressionFilter::GetOptionalFilterChild(call);
-               optional && arguments.size() == 1 && arguments[0]->GetExpressionClass() == ExpressionClass::BOUND_REF) {
-      Conditions inner;
-      Split(*optional, interval, inner);
-      is_interval = inner.empty();
-    }
-  }
-  if (!is_interval) {
-    rest.push_back(condition.Copy());
-  }
-}
-
 void Run(duckdb::TableFilterState& state, Vector values, Selection& rows) {
   duckdb::SelectionVector passing;
   duckdb::idx_t count = rows.size();
@@ -94,11 +61,12 @@ void Run(duckdb::TableFilterState& state, Vector values, Selection& rows) {
 
 }  // namespace
 
-ColumnFilter::ColumnFilter(duckdb::ClientContext& client, size_t column, const duckdb::ExpressionFilter& filter)
+ColumnFilter::ColumnFilter(duckdb::ClientContext& client, size_t column, const duckdb::ExpressionFilter& filter,
+                           std::optional<Interval> bounds)
     : column_(column), whole_(duckdb::TableFilterState::Initialize(client, filter)) {
   auto rest = duckdb::make_uniq<duckdb::BoundConjunctionExpression>(ExpressionType::CONJUNCTION_AND);
   Conditions& conditions = rest->GetChildrenMutable();
-  Split(*filter.expr, interval_, conditions);
+  Split(*filter.expr, bounds, conditions);
   if (interval_ && !conditions.empty()) {
     rest_ = duckdb::make_uniq<duckdb::ExpressionFilter>(conditions.size() == 1 ? std::move(conditions[0])
                                                                                : std::move(rest));
@@ -106,24 +74,64 @@ ColumnFilter::ColumnFilter(duckdb::ClientContext& client, size_t column, const d
   }
 }
 
-void ColumnFilter::Apply(Vector values, Selection& rows) { Run(*whole_, std::move(values), rows); }
-
-void ColumnFilter::ApplyInterval(const DecodedColumn& column, Selection& rows) const {
-  if (!interval_) {
+/// Narrows the interval and the keys by what the condition implies, and adds to `rest` the parts that say more than
+/// that.
+void ColumnFilter::Split(const Expression& condition, std::optional<Interval> bounds, Conditions& rest) {
+  using Between = duckdb::BoundBetweenExpression;
+  if (condition.GetExpressionType() == ExpressionType::CONJUNCTION_AND) {
+    for (const auto& child : condition.Cast<duckdb::BoundConjunctionExpression>().GetChildren()) {
+      Split(*child, bounds, rest);
+    }
     return;
   }
-  column.packed.value().KeepWithin(*interval_, rows);
-  if (column.validity.CanHaveNull()) {
-    rows.Keep([&](uint32_t row) { return column.validity.RowIsValidUnsafe(row); });
+  if (std::optional<JoinKeys> keys = bounds ? JoinKeys::Of(condition, *bounds) : std::nullopt) {
+    Narrow(interval_, keys->interval);
+    if (!keys->bits.empty()) {
+      keys_.push_back(*std::move(keys));
+    }
+    return;
+  }
+  bool is_interval = false;
+  if (condition.GetExpressionClass() == ExpressionClass::BOUND_FUNCTION) {
+    const auto& call = condition.Cast<duckdb::BoundFunctionExpression>();
+    const auto& arguments = call.GetChildren();
+    if (duckdb::BoundComparisonExpression::IsComparison(call)) {
+      is_interval = Narrow(interval_, IntervalOf(call.GetExpressionType(), *arguments[0], *arguments[1]));
+    } else if (call.GetExpressionType() == ExpressionType::COMPARE_BETWEEN) {
+      const Expression& input = Between::Input(call);
+      is_interval =
+          Narrow(interval_, IntervalOf(Between::LowerComparisonType(call), input, Between::LowerBound(call))) &&
+          Narrow(interval_, IntervalOf(Between::UpperComparisonType(call), input, Between::UpperBound(call)));
+    } else if (const auto optional = duckdb::ExpressionFilter::GetOptionalFilterChild(call);
+               optional && arguments.size() == 1 && arguments[0]->GetExpressionClass() == ExpressionClass::BOUND_REF) {
+      Conditions inner;
+      Split(*optional, bounds, inner);
+      is_interval = inner.empty();
+    }
+  }
+  if (!is_interval) {
+    rest.push_back(condition.Copy());
   }
 }
 
+void ColumnFilter::Apply(Vector values, Selection& rows) { Run(*whole_, std::move(values), rows); }
+
+void ColumnFilter::ApplyInterval(const DecodedColumn& column, Selection& rows) const {
+  column.packed.value().KeepWithin(interval_.value(), rows);
+  column.DropNulls(rows);
+}
+
 void ColumnFilter::ApplyRest(const DecodedColumn& column, Selection& rows) {
-  if (rest_state_) {
-    Run(*rest_state_, column.Read(rows), rows);
+  if (interval_) {
+    for (const JoinKeys& keys : keys_) {
+      column.packed.value().KeepListed(keys.bits.data(), keys.first, rows);
+    }
+    if (rest_state_ && !rows.empty()) {
+      Run(*rest_state_, column.Read(rows), rows);
+    }
   } else if (column.dictionary && !can_throw()) {
     ApplyToCodes(column, rows);
-  } else if (!interval_) {
+  } else {
     Apply(column.Read(rows), rows);
   }
 }
@@ -136,11 +144,12 @@ void ColumnFilter::ApplyToCodes(const DecodedColumn& column, Selection& rows) {
     for (size_t first = 0; first < entries.size(); first += Selection::kCapacity) {
       passing.SelectRange(first, std::min(Selection::kCapacity, entries.size() - first));
       Apply(Vector(entries, first, first + passing.size()), passing);
-      passing.ForEach([this](size_t /*index*/, uint32_t code) { passes_[code] = 1; });
+      passing.ForEach([this](size_t /*index*/, size_t code) { passes_[code] = 1; });
     }
     dictionary_ = column.dictionary;
   }
-  column.packed.value().KeepFlagged(passes_, rows);
+  const PackedIntegers& codes = column.packed.value();
+  codes.KeepFlagged(&passes_[codes.whole().least], rows);
 }
 
 }  // namespace varve::engine

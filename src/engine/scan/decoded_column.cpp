@@ -1,11 +1,12 @@
 #include "engine/scan/decoded_column.h"
 
 #include <algorithm>
+#include <cstring>
+#include <duckdb/common/vector/struct_vector.hpp>
 #include <ranges>
 #include <unordered_map>
 
 #include "base/error.h"
-#include "table/file_cache.h"
 
 namespace varve::engine {
 namespace {
@@ -14,16 +15,6 @@ using duckdb::DictionaryVector;
 using duckdb::FlatVector;
 using duckdb::PhysicalType;
 using duckdb::Vector;
-
-/// What a column takes besides its values.
-constexpr size_t kColumnBytes = 512;
-
-std::string CacheKey(const ParquetFile& file, size_t row_group, size_t column) {
-  const uint32_t place[] = {static_cast<uint32_t>(row_group), static_cast<uint32_t>(column)};
-  std::string key;
-  key.reserve(file.key().size() + sizeof place);
-  return std::move(key.append(file.key()).append(reinterpret_cast<const char*>(place), sizeof place));
-}
 
 /// Operators take their fast paths only where there is no mask at all.
 void DropNeedlessMask(Vector& flat) {
@@ -34,10 +25,8 @@ void DropNeedlessMask(Vector& flat) {
 
 class ColumnBuilder {
  public:
-  ColumnBuilder(const duckdb::LogicalType& type, size_t row_count) : row_count_(row_count) {
-    column_->type = type;
-    column_->validity.Reset(row_count);
-  }
+  ColumnBuilder(const duckdb::LogicalType& type, size_t row_count)
+      : row_count_(row_count), column_(std::make_shared<DecodedColumn>(type, row_count)) {}
 
   void Add(Vector& chunk) {
     if (IsPackable(column_->type)) {
@@ -54,12 +43,12 @@ class ColumnBuilder {
 
   std::shared_ptr<const DecodedColumn> Finish() {
     DecodedColumn& column = *column_;
-    column.bytes = kColumnBytes;
     if (column.flat) {
       DropNeedlessMask(*column.flat);
       column.bytes += column.flat->GetAllocationSize();
     } else {
-      column.bytes += column.packed.emplace(numbers_).bytes() + (column.validity.CanHaveNull() ? row_count_ / 8 : 0);
+      column.bytes += column.packed.emplace(std::span<const int64_t>(numbers_)).bytes() +
+                      (column.validity.CanHaveNull() ? row_count_ / 8 : 0);
     }
     if (column.dictionary) {
       const Vector& entries = column.dictionary->data;
@@ -169,11 +158,31 @@ class ColumnBuilder {
   }
 
   size_t row_count_;
-  std::shared_ptr<DecodedColumn> column_ = std::make_shared<DecodedColumn>();
+  std::shared_ptr<DecodedColumn> column_;
   /// What will be packed.
   std::vector<int64_t> numbers_;
   std::unordered_map<std::optional<std::string_view>, int64_t> codes_;
 };
+
+/// It makes no mask if no row is NULL.
+void CopyValidity(const duckdb::ValidityMask& source, const Selection& rows, duckdb::ValidityMask& target) {
+  if (rows.is_range() && rows.front() % 64 == 0) {
+    target.Initialize(Selection::kCapacity);
+    std::copy_n(source.GetData() + (rows.front() / 64), (rows.size() + 63) / 64, target.GetData());
+    if (target.CheckAllValid(rows.size())) {
+      target.Reset(Selection::kCapacity);
+    }
+    return;
+  }
+  Selection::Flags flags;
+  Vectorized([&rows, &flags, bits = source.GetData()] {
+    uint8_t* const __restrict to = flags.data();
+    rows.ForEach([=](size_t index, size_t row) { to[index] = (bits[row / 64] >> (row % 64)) & 1; });
+  });
+  if (std::memchr(flags.data(), 0, rows.size()) != nullptr) {
+    SetValidity(std::span(flags).first(rows.size()), target, Selection::kCapacity);
+  }
+}
 
 Vector ReadIntegers(const DecodedColumn& column, const PackedIntegers& packed, const Selection& rows) {
   Vector values(column.type, Selection::kCapacity);
@@ -189,12 +198,7 @@ Vector ReadIntegers(const DecodedColumn& column, const PackedIntegers& packed, c
   }
   FlatVector::SetSize(values, rows.size());
   if (column.validity.CanHaveNull()) {
-    duckdb::ValidityMask& validity = FlatVector::ValidityMutable(values);
-    rows.ForEach([&](size_t index, uint32_t row) {
-      if (!column.validity.RowIsValidUnsafe(row)) {
-        validity.SetInvalid(index);
-      }
-    });
+    CopyValidity(column.validity, rows, FlatVector::ValidityMutable(values));
   }
   return values;
 }
@@ -222,6 +226,21 @@ bool IsPackable(const duckdb::LogicalType& type) {
          type.id() != duckdb::LogicalTypeId::TIME_TZ;
 }
 
+void SetValidity(std::span<uint8_t> flags, duckdb::ValidityMask& validity, size_t capacity) {
+  std::fill(flags.data() + flags.size(), flags.data() + duckdb::AlignValue(flags.size()), 1);
+  validity.Initialize(capacity);
+  auto* bits = reinterpret_cast<uint8_t*>(validity.GetData());
+  for (size_t row = 0; row < flags.size(); row += 8) {
+    bits[row / 8] = BitsOf(&flags[row]);
+  }
+}
+
+void DecodedColumn::DropNulls(Selection& rows) const {
+  if (validity.CanHaveNull()) {
+    rows.KeepSetBits(reinterpret_cast<const uint8_t*>(validity.GetData()));
+  }
+}
+
 Vector DecodedColumn::Read(const Selection& rows) const {
   if (!packed) {
     return ReadFlat(flat.value(), rows);
@@ -230,48 +249,39 @@ Vector DecodedColumn::Read(const Selection& rows) const {
     return ReadIntegers(*this, *packed, rows);
   }
   duckdb::SelectionVector codes(Selection::kCapacity);
-  packed->Unpack(rows, codes.data());
+  packed->Unpack(rows, reinterpret_cast<int32_t*>(codes.data()));
   Vector values(type, nullptr);
   values.Dictionary(dictionary, codes, rows.size());
   return values;
 }
 
-DecodedColumns FindColumns(const ParquetFile& file, size_t row_group, std::span<const size_t> columns) {
-  DecodedColumns found;
-  found.reserve(columns.size());
-  for (const size_t column : columns) {
-    found.push_back(file.table.cache->Find<DecodedColumn>(CacheKey(file, row_group, column)));
+DecodedColumns DecodeRowGroup(duckdb::ClientContext& client, const ParquetFile& file, size_t row_group,
+                              const StoredColumn& column) {
+  const RowGroup& group = file.footer->row_groups[row_group];
+  ParquetReader reader(client, file, {&column.column, 1});
+  reader.Start(row_group);
+  DecodedColumns slices(group.CountSlices());
+  for (size_t slice = 0; slice < slices.size(); ++slice) {
+    ColumnBuilder builder(file.footer->TypeOf(column), group.RowsOfSlice(slice));
+    for (size_t left = group.RowsOfSlice(slice); left > 0;) {
+      const duckdb::DataChunk* chunk = reader.Next();
+      Check(chunk != nullptr && chunk->size() <= left, "a row group has the rows that its footer says");
+      Vector values = MemberOf(chunk->data[0], column);
+      builder.Add(values);
+      left -= chunk->size();
+    }
+    slices[slice] = builder.Finish();
   }
-  return found;
+  return slices;
 }
 
-void DecodeMissing(duckdb::ClientContext& client, const ParquetFile& file, size_t row_group,
-                   std::span<const size_t> columns, DecodedColumns& found) {
-  std::vector<size_t> missing;
-  std::vector<ColumnBuilder> builders;
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (!found[i]) {
-      missing.push_back(columns[i]);
-      builders.emplace_back(file.footer->columns[columns[i]].type, file.footer->row_groups[row_group].row_count);
-    }
+Vector MemberOf(const Vector& whole, const StoredColumn& column) {
+  Vector values = Vector::Ref(whole);
+  for (const size_t member : column.members) {
+    values.Flatten();
+    values.ReferenceAndSetType(Vector::Ref(duckdb::StructVector::GetEntries(values)[member]));
   }
-  ParquetReader reader(client, file, missing);
-  reader.Start(row_group);
-  size_t row_count = 0;
-  while (duckdb::DataChunk* chunk = reader.Next()) {
-    row_count += chunk->size();
-    for (size_t i = 0; i < builders.size(); ++i) {
-      builders[i].Add(chunk->data[i]);
-    }
-  }
-  Check(row_count == file.footer->row_groups[row_group].row_count, "a row group has the rows that its footer says");
-  auto builder = builders.begin();
-  for (size_t i = 0; i < columns.size(); ++i) {
-    if (!found[i]) {
-      found[i] = builder++->Finish();
-      file.table.cache->Put<DecodedColumn>(CacheKey(file, row_group, columns[i]), {found[i], found[i]->bytes});
-    }
-  }
+  return values;
 }
 
 }  // namespace varve::engine

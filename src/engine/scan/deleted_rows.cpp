@@ -108,17 +108,14 @@ table::Weighed<PositionsByPath> ReadPositions(duckdb::ClientContext& client, con
 /// The top-level column that holds this field, with no other fields in it. The field may have been dropped since.
 Field EqualityColumn(const iceberg::TableMetadata& table, int field_id, std::string_view delete_file) {
   for (auto schema = table.schemas.rbegin(); schema != table.schemas.rend(); ++schema) {
-    std::vector<const Field*> path = schema->PathTo(field_id);
+    const std::vector<const Field*> path = schema->PathTo(field_id);
     if (path.empty()) {
       continue;
     }
-    Field column = *table.FindField(field_id);
-    path.pop_back();
-    for (; !path.empty() && path.back()->type.id == iceberg::TypeId::kStruct; path.pop_back()) {
-      column = {path.back()->id, path.back()->name, iceberg::Type::Struct({std::move(column)})};
-    }
-    if (path.empty() && !table.FindField(field_id)->type.is_nested()) {
-      return column;
+    const auto is_struct = [](const Field* parent) { return parent->type.id == iceberg::TypeId::kStruct; };
+    const Field& field = *table.FindField(field_id);
+    if (std::all_of(path.begin(), path.end() - 1, is_struct) && !field.type.is_nested()) {
+      return PrunedTo(path, field);
     }
   }
   Fail(ErrorKind::kIcebergInvalidMetadata, "The delete file {} matches on field {}, which is not a primitive column",

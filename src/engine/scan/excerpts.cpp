@@ -42,8 +42,7 @@ std::string CopyRows(const table::Table& table, const iceberg::ManifestEntry& en
     }));
     const auto layout = table.cache->Get<parquet::FileLayout>(entry.path, [&] {
       auto read = std::make_shared<const parquet::FileLayout>(*file);
-      const size_t chunks = (read->groups.size() + 1) * read->leaves.size();
-      return table::Weighed<parquet::FileLayout>{read, read->schema.size() + (chunks * sizeof(parquet::ChunkLayout))};
+      return table::Weighed<parquet::FileLayout>{read, read->MemoryUsage()};
     });
     return std::cmp_equal(layout->row_count, entry.record_count) ? MakeExcerpt(*file, *layout, rows) : "";
   } catch (const Error& error) {

@@ -21,7 +21,7 @@ using duckdb::LogicalTypeId;
 using duckdb::Vector;
 using iceberg::NameMapping;
 using iceberg::TypeId;
-using StoredColumn = duckdb::MultiFileColumnDefinition;
+using Definition = duckdb::MultiFileColumnDefinition;
 
 bool IsOneOf(const LogicalType& type, std::initializer_list<LogicalTypeId> ids) {
   return std::ranges::find(ids, type.id()) != ids.end();
@@ -102,11 +102,11 @@ std::optional<duckdb::Value> IdentityValue(const ParquetFile& file, int field_id
 }
 
 FieldBinding BindAmong(const ParquetFile& file, const iceberg::Field& field, const LogicalType& type,
-                       std::span<const StoredColumn> columns, const NameMapping* mapping);
+                       std::span<const Definition> columns, const NameMapping* mapping);
 
 /// `mapping` is that of `stored`, whose place among its siblings is `index`.
 FieldBinding BindTo(const ParquetFile& file, const iceberg::Field& field, const LogicalType& type,
-                    const StoredColumn& stored, size_t index, const NameMapping* mapping) {
+                    const Definition& stored, size_t index, const NameMapping* mapping) {
   if (stored.type.id() == LogicalTypeId::SQLNULL || field.type.id == TypeId::kUnknown) {
     return FieldBinding::Constant(duckdb::Value(type));
   }
@@ -142,7 +142,7 @@ FieldBinding BindTo(const ParquetFile& file, const iceberg::Field& field, const 
 
 /// `mapping` is that of the parent of `columns`.
 FieldBinding BindAmong(const ParquetFile& file, const iceberg::Field& field, const LogicalType& type,
-                       std::span<const StoredColumn> columns, const NameMapping* mapping) {
+                       std::span<const Definition> columns, const NameMapping* mapping) {
   for (size_t i = 0; i < columns.size(); ++i) {
     if (!columns[i].identifier.IsNull() && duckdb::IntegerValue::Get(columns[i].identifier) == field.id) {
       return BindTo(file, field, type, columns[i], i, Inside(mapping, columns[i].name.GetIdentifierName()));
@@ -175,7 +175,7 @@ NameMapping MapByPosition(const ParquetFile& file) {
   const std::vector<iceberg::Schema>& schemas = file.table.metadata->schemas;
   NameMapping mapping;
   mapping.fields.reserve(file.footer->columns.size());
-  for (const StoredColumn& column : file.footer->columns) {
+  for (const Definition& column : file.footer->columns) {
     const std::string& name = column.name.GetIdentifierName();
     const auto schema = std::ranges::find_if(schemas, [&](const iceberg::Schema& candidate) {
       const iceberg::Field* field = candidate.FindColumn(name);
@@ -312,11 +312,39 @@ FieldBinding BindField(const ParquetFile& file, const iceberg::Field& field, con
                        const NameMapping& mapping) {
   const auto& columns = file.footer->columns;
   if (mapping.fields.empty() &&
-      std::ranges::all_of(columns, [](const StoredColumn& column) { return column.identifier.IsNull(); })) {
+      std::ranges::all_of(columns, [](const Definition& column) { return column.identifier.IsNull(); })) {
     const NameMapping by_position = MapByPosition(file);
     return BindAmong(file, field, type, columns, &by_position);
   }
   return BindAmong(file, field, type, columns, &mapping);
+}
+
+FieldBinding BindMember(const ParquetFile& file, std::span<const iceberg::Field* const> path,
+                        const NameMapping& mapping) {
+  const iceberg::Field column = PrunedTo(path, *path.back());
+  const FieldBinding whole = BindField(file, column, ColumnType(column.type), mapping);
+  const FieldBinding* part = &whole;
+  std::vector<size_t> members;
+  while (members.size() + 1 < path.size()) {
+    if (!part->source) {
+      return FieldBinding::Constant(duckdb::Value(ColumnType(path.back()->type)));
+    }
+    part = part->children.data();
+    members.push_back(part->source.value_or(0));
+  }
+  FieldBinding member = *part;
+  if (member.source) {
+    member.source = whole.source;
+    member.members = std::move(members);
+  }
+  return member;
+}
+
+iceberg::Field PrunedTo(std::span<const iceberg::Field* const> path, iceberg::Field last) {
+  for (const iceberg::Field* parent : path.first(path.size() - 1) | std::views::reverse) {
+    last = {parent->id, parent->name, iceberg::Type::Struct({std::move(last)})};
+  }
+  return last;
 }
 
 }  // namespace varve::engine

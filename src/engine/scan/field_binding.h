@@ -20,6 +20,8 @@ struct FieldBinding {
   /// The file's column that holds the field or, for a nested field, the child of its parent's. If there is none, every
   /// row has `constant`.
   std::optional<size_t> source;
+  /// Of a field in a struct that is read on its own: the way down to it from `source`, a top-level column.
+  std::vector<size_t> members;
   duckdb::Value constant{duckdb::LogicalType::SQLNULL};
   /// Whether the source needs no conversion.
   bool exact = false;
@@ -29,6 +31,8 @@ struct FieldBinding {
   enum class Variants : uint8_t { kNone, kJson, kVerbatim } variants = Variants::kNone;
 
   static FieldBinding Constant(duckdb::Value value) { return {.type = value.type(), .constant = std::move(value)}; }
+
+  StoredColumn Stored() const { return {source.value(), members}; }
 
   /// Makes Convert give variants at any depth as their own bytes.
   void KeepVariantsVerbatim();
@@ -42,5 +46,13 @@ struct FieldBinding {
 /// Fails with kIcebergBadData if the file holds the field in a type that cannot be read as its own.
 FieldBinding BindField(const ParquetFile& file, const iceberg::Field& field, const duckdb::LogicalType& type,
                        const iceberg::NameMapping& mapping);
+
+/// The same for the last field of `path`, which leads down from a top-level field through structs that have no default.
+FieldBinding BindMember(const ParquetFile& file, std::span<const iceberg::Field* const> path,
+                        const iceberg::NameMapping& mapping);
+
+/// The first field of `path`, which leads down through structs, with nothing in it but the rest of the path and `last`,
+/// which takes the place of the path's last field.
+iceberg::Field PrunedTo(std::span<const iceberg::Field* const> path, iceberg::Field last);
 
 }  // namespace varve::engine

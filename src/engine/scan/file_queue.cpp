@@ -2,7 +2,7 @@
 
 #include "analyzer/plan.h"
 #include "analyzer/verbatim.h"
-#include "engine/scan/decoded_column.h"
+#include "engine/scan/column_source.h"
 #include "engine/scan/excerpts.h"
 #include "engine/scan/lineage.h"
 #include "engine/scan/pruning.h"
@@ -17,6 +17,10 @@ using analyzer::TableScan;
 /// With less work than this for it, another thread costs more than it saves.
 constexpr int64_t kRowsPerThread = 100'000;
 constexpr size_t kFilesPerThread = 32;
+
+constexpr size_t kSmallRowGroup = 4 * Selection::kCapacity;
+/// Each part of a row group decodes the dictionaries, and pages at its ends, anew.
+constexpr size_t kSlicesPerPart = 8;
 
 constexpr size_t kMaxBytesAhead = 64 << 20;
 
@@ -45,14 +49,22 @@ size_t DecodedWidth(std::span<const ScanColumn> columns) {
 }
 
 table::RemoteFile::Fetch PrefetchUnlessDecoded(const OpenFile& file, size_t row_group) {
-  std::vector<size_t> stored;
-  for (const FieldBinding& binding : file.bindings) {
-    if (binding.source) {
-      stored.push_back(*binding.source);
+  std::vector<size_t> missing;
+  for (const StoredColumn& column : file.stored) {
+    if (!ColumnSource::IsCached(file.parquet, row_group, column, 0)) {
+      missing.push_back(column.column);
     }
   }
-  const bool missing = std::ranges::contains(FindColumns(file.parquet, row_group, stored), nullptr);
-  return missing ? file.parquet.Prefetch(row_group, stored) : table::RemoteFile::Fetch();
+  return missing.empty() ? table::RemoteFile::Fetch() : file.parquet.Prefetch(row_group, missing);
+}
+
+/// Notes that a scan goes through these columns, and says whether others have.
+bool WereScanned(const RowGroup& group, std::span<const StoredColumn> columns) {
+  uint64_t bits = 0;
+  for (const StoredColumn& column : columns) {
+    bits |= uint64_t{1} << (column.column % 64);
+  }
+  return (group.scanned_columns.fetch_or(bits) & bits) == bits;
 }
 
 duckdb::Value PathValue(const table::ScanTask& task) { return duckdb::Value(std::string(task.file.entry().path)); }
@@ -86,10 +98,13 @@ FileQueue::FileQueue(duckdb::ClientContext& client, const table::Table& table,
 
 std::optional<FileQueue::Work> FileQueue::Take() {
   while (std::optional<Work> work = TakeFetched()) {
-    rows_taken_ +=
-        static_cast<int64_t>(work->file->CountWanted(work->file->parquet.footer->row_groups[work->row_group]));
+    const bool starts_group = work->first_slice == 0;
+    if (starts_group) {
+      rows_taken_ +=
+          static_cast<int64_t>(work->file->CountWanted(work->file->parquet.footer->row_groups[work->row_group]));
+    }
     if (MayMatch(*work)) {
-      ++row_groups_read_;
+      row_groups_read_ += starts_group ? 1 : 0;
       return work;
     }
   }
@@ -145,15 +160,31 @@ std::optional<FileQueue::Work> FileQueue::TakeAny() {
     if (failure) {
       std::rethrow_exception(failure);
     }
-    if (file && !file->parquet.footer->row_groups.empty()) {
-      ready_.push_back({std::move(file)});
+    if (file) {
+      AddWork(file);
     }
   }
-  Work work = ready_.front();
-  if (++ready_.front().row_group == work.file->parquet.footer->row_groups.size()) {
-    ready_.pop_front();
-  }
+  Work work = std::move(ready_.front());
+  ready_.pop_front();
   return work;
+}
+
+void FileQueue::AddWork(const std::shared_ptr<const OpenFile>& file) {
+  const std::vector<RowGroup>& groups = file->parquet.footer->row_groups;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    const size_t slices = groups[i].CountSlices();
+    const auto decodes_slices = [&](const StoredColumn& column) {
+      return ColumnSource::DecodesSlices(file->parquet, i, column);
+    };
+    const bool is_shared =
+        slices > kSlicesPerPart && !file->parquet.remote && std::ranges::all_of(file->stored, decodes_slices);
+    const size_t step = is_shared ? kSlicesPerPart : slices;
+    const bool worth_keeping =
+        groups[i].row_count <= kSmallRowGroup || (!file->wanted && WereScanned(groups[i], file->stored));
+    for (size_t first = 0; first < slices; first += step) {
+      ready_.push_back({file, i, first, std::min(first + step, slices), worth_keeping});
+    }
+  }
 }
 
 std::shared_ptr<const OpenFile> FileQueue::Open(uint32_t task_index) {
@@ -170,7 +201,9 @@ std::shared_ptr<const OpenFile> FileQueue::Open(uint32_t task_index) {
   auto file = std::make_shared<OpenFile>(ParquetFile(client_, table_, task.file, std::move(excerpt)));
   file->bindings.reserve(columns_.size());
   for (const ScanColumn& column : columns_) {
-    if (column.field != nullptr) {
+    if (!column.path.empty()) {
+      file->bindings.push_back(BindMember(file->parquet, column.path, mapping_));
+    } else if (column.field != nullptr) {
       file->bindings.push_back(BindField(file->parquet, *column.field, column.type, mapping_));
       if (analyzer::VerbatimFieldId(column.id)) {
         file->bindings.back().KeepVariantsVerbatim();
@@ -189,6 +222,9 @@ std::shared_ptr<const OpenFile> FileQueue::Open(uint32_t task_index) {
     } else {
       file->bindings.push_back(FieldBinding::Constant(duckdb::Value(column.type)));
     }
+    if (file->bindings.back().source) {
+      file->stored.push_back(file->bindings.back().Stored());
+    }
   }
   file->deleted = wanted ? nullptr : DeletedRows(client_, table_, *plan_, task);
   file->wanted = file->parquet.excerpt ? nullptr : std::move(wanted);
@@ -204,7 +240,8 @@ bool FileQueue::MayMatch(const table::ScanTask& task) const {
     if (column.id == TableScan::kPath) {
       return column.filter->expr->CanThrow() || column.filter->EvaluateWithConstant(client_, PathValue(task));
     }
-    return column.field == nullptr || !duckdb::ExpressionFilter::GetOptionalDynamicFilterData(*column.filter) ||
+    return column.field == nullptr || !column.path.empty() ||
+           !duckdb::ExpressionFilter::GetOptionalDynamicFilterData(*column.filter) ||
            !RulesOut(client_, *column.filter, ColumnStatistics({&task, 1}, *column.field, column.type).get());
   });
 }
@@ -218,7 +255,8 @@ bool FileQueue::MayMatch(const Work& work) const {
   for (size_t i = 0; i < columns_.size() && groups.size() > 1; ++i) {
     const FieldBinding& binding = work.file->bindings[i];
     // Parquet's bounds leave NaN out.
-    if (columns_[i].filter == nullptr || !binding.exact || binding.type.IsNested() || binding.type.IsFloating()) {
+    if (columns_[i].filter == nullptr || !binding.exact || !binding.members.empty() || binding.type.IsNested() ||
+        binding.type.IsFloating()) {
       continue;
     }
     const auto statistics =

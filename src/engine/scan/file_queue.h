@@ -12,6 +12,7 @@
 
 #include "engine/scan/deleted_rows.h"
 #include "engine/scan/field_binding.h"
+#include "engine/scan/packed_integers.h"
 #include "engine/scan/read_ahead.h"
 #include "table/scan_plan.h"
 
@@ -28,6 +29,10 @@ struct ScanColumn {
   const iceberg::Field* field = nullptr;
   duckdb::LogicalType type;
   const duckdb::ExpressionFilter* filter = nullptr;
+  /// Of a field in a struct: the fields from the top-level one down to it.
+  std::vector<const iceberg::Field*> path;
+  /// Of a filtered column of integers, if they repeat so much that it pays to try the filter on each beforehand.
+  std::optional<Interval> narrow_bounds;
 };
 
 /// A data file that is ready for its row groups to be read.
@@ -35,6 +40,8 @@ struct OpenFile {
   ParquetFile parquet;
   /// One for each ScanColumn.
   std::vector<FieldBinding> bindings;
+  /// The sources of those that have one, in order.
+  std::vector<StoredColumn> stored;
   std::shared_ptr<const roaring::Roaring> deleted;
   /// If set, only the rows at these positions are read.
   std::shared_ptr<const roaring::Roaring> wanted;
@@ -49,6 +56,11 @@ class FileQueue {
   struct Work {
     std::shared_ptr<const OpenFile> file;
     size_t row_group = 0;
+    /// The slices to read. Threads share a large row group, unless DuckDB's reader would have to decode it.
+    size_t first_slice = 0;
+    size_t end_slice = 0;
+    /// Whether the columns have been scanned before, or are so short that finding them costs more than keeping them.
+    bool worth_keeping = false;
     table::RemoteFile::Fetch fetch;
   };
 
@@ -57,7 +69,7 @@ class FileQueue {
 
   const std::vector<ScanColumn>& columns() const { return columns_; }
 
-  /// The next row group that the filters do not rule out. Those of a local file come in order.
+  /// The next row group, or part of one, that the filters do not rule out. Those of a local file come in order.
   std::optional<Work> Take();
 
   /// Whether the cache has room for more of this scan's columns. Going on would only push out its first ones.
@@ -72,6 +84,7 @@ class FileQueue {
  private:
   std::optional<Work> TakeFetched();
   std::optional<Work> TakeAny();
+  void AddWork(const std::shared_ptr<const OpenFile>& file);
   std::shared_ptr<const OpenFile> Open(uint32_t task_index);
   bool MayMatch(const table::ScanTask& task) const;
   bool MayMatch(const Work& work) const;
@@ -89,7 +102,6 @@ class FileQueue {
   std::condition_variable opened_;
   size_t next_task_ = 0;
   size_t opening_ = 0;
-  /// The next row group of each file that has more.
   std::deque<Work> ready_;
 
   FooterReadAhead footers_;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <variant>
 #include <vector>
 
 #include "engine/scan/selection.h"
@@ -20,23 +19,33 @@ struct Interval {
 /// Integers as distances from the least of them, each in as few whole bytes as the greatest needs.
 class PackedIntegers {
  public:
-  explicit PackedIntegers(std::span<const int64_t> values);
+  /// T is int32_t or int64_t, and there is a value at least.
+  template <typename T>
+  explicit PackedIntegers(std::span<const T> values);
 
-  /// T is int16_t, int32_t, uint32_t or int64_t.
+  const Interval& whole() const { return whole_; }
+
+  /// T is int16_t, int32_t or int64_t.
   template <typename T>
   void Unpack(const Selection& rows, T* output) const;
 
   /// `rows` all lie in one block: the Selection::kCapacity rows from a multiple of that.
   void KeepWithin(Interval interval, Selection& rows) const;
 
-  /// `passes` has a flag for each value, none of which is negative.
-  void KeepFlagged(std::span<const uint8_t> passes, Selection& rows) const;
+  /// `passes` has a flag for each integer of the whole interval.
+  void KeepFlagged(const uint8_t* passes, Selection& rows) const;
+
+  /// `bits` has one for each integer from `first` on, as far as the values of `rows` go.
+  void KeepListed(const uint32_t* bits, int64_t first, Selection& rows) const;
 
   size_t bytes() const;
 
  private:
-  int64_t base_ = 0;
-  std::variant<std::vector<uint8_t>, std::vector<uint16_t>, std::vector<uint32_t>, std::vector<uint64_t>> distances_;
+  template <typename Visit>
+  void WithDistances(Visit visit) const;
+
+  Interval whole_{INT64_MAX, INT64_MIN};
+  duckdb::AllocatedData distances_;
   std::vector<Interval> blocks_;
 };
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "engine/scan/excerpts.h"
 #include "parquet/annotations.h"
+#include "parquet/column_spans.h"
 #include "parquet/footer.h"
 #include "table/file_cache.h"
 
@@ -71,23 +72,40 @@ void Decode(LentFile& file, std::string_view path, const std::function<void()>& 
   }
 }
 
-/// They only guide what is fetched ahead, so a footer that the decoder takes is not refused for their sake.
-void AddSpans(const storage::ReadableFile& file, std::vector<RowGroup>& groups) {
+/// It only makes scans faster, so a footer that DuckDB takes is not refused for its sake.
+std::unique_ptr<const parquet::FileLayout> ReadLayout(const storage::ReadableFile& file, const ParquetFooter& footer) {
   try {
-    std::vector<std::vector<parquet::ColumnSpan>> spans = parquet::ReadColumnSpans(file);
-    for (size_t i = 0; i < std::min(spans.size(), groups.size()); ++i) {
-      groups[i].spans = std::move(spans[i]);
-    }
+    auto layout = std::make_unique<const parquet::FileLayout>(file);
+    const bool agrees = !layout->leaves.empty() && layout->leaves.back().column + 1 == footer.columns.size() &&
+                        std::ranges::equal(layout->groups, footer.row_groups, {},
+                                           &parquet::FileLayout::Group::row_count, &RowGroup::row_count);
+    return agrees ? std::move(layout) : nullptr;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kIcebergBadData) {
       throw;
     }
+    return nullptr;
   }
 }
 
+/// Few enough that what is decoded stays in the processor's cache, and that a lookup decodes little that it skips.
+uint32_t SliceRows(const ParquetFooter& footer, size_t row_group) {
+  constexpr uint64_t kMostRows = 16 * STANDARD_VECTOR_SIZE;
+  constexpr uint64_t kMostBytes = 16 << 20;
+  if (!footer.layout) {
+    return kMostRows;
+  }
+  const parquet::FileLayout::Group& group = footer.layout->groups[row_group];
+  uint64_t bytes = 1;
+  for (const parquet::ChunkLayout& chunk : group.chunks) {
+    bytes += std::min<uint64_t>(chunk.plain_size, UINT32_MAX);
+  }
+  return std::bit_floor(std::clamp<uint64_t>(kMostBytes * group.row_count / bytes, STANDARD_VECTOR_SIZE, kMostRows));
+}
+
 table::Weighed<ParquetFooter> ReadFooter(duckdb::ClientContext& client, const table::Table& table,
-                                         std::string_view path, const std::shared_ptr<storage::ReadableFile>& readable,
-                                         bool remote) {
+                                         std::string_view path,
+                                         const std::shared_ptr<storage::ReadableFile>& readable) {
   const ReaderCallbacks& callbacks = Callbacks(client);
   auto footer = std::make_shared<ParquetFooter>();
   duckdb::vector<duckdb::PartitionStatistics> groups;
@@ -119,11 +137,13 @@ table::Weighed<ParquetFooter> ReadFooter(duckdb::ClientContext& client, const ta
     group.statistics = groups[i].partition_row_group;
     footer->row_count += group.row_count;
   }
-  if (remote) {
-    AddSpans(*readable, footer->row_groups);
+  footer->layout = ReadLayout(*readable, *footer);
+  for (size_t i = 0; i < groups.size(); ++i) {
+    footer->row_groups[i].slice_rows = SliceRows(*footer, i);
   }
   const size_t bytes = ((footer->columns.size() + 1) * (groups.size() + 2) * kFooterBytesPerChunk) +
-                       (footer->checksums ? footer->checksums->MemoryUsage() : 0);
+                       (footer->checksums ? footer->checksums->MemoryUsage() : 0) +
+                       (footer->layout ? footer->layout->MemoryUsage() : 0);
   return {std::move(footer), bytes};
 }
 
@@ -132,21 +152,29 @@ table::Weighed<ParquetFooter> FindFooter(duckdb::ClientContext& client, const ta
                                          const iceberg::ManifestEntry& listed) {
   const std::shared_ptr<table::RemoteFile> remote = table::OpenIfRemote(table, listed.path, listed.file_size);
   if (!remote) {
-    return ReadFooter(client, table, listed.path, table.files->Open(listed.path), false);
+    return ReadFooter(client, table, listed.path, table.files->Open(listed.path));
   }
   try {
     const table::RemoteFile::Fetch end = remote->PrefetchEnd();
-    return ReadFooter(client, table, listed.path, remote, true);
+    return ReadFooter(client, table, listed.path, remote);
   } catch (const Error&) {
     const uint64_t size = table.files->Open(listed.path)->size();
     if (size == remote->size()) {
       throw;
     }
-    return ReadFooter(client, table, listed.path, table::OpenIfRemote(table, listed.path, size), true);
+    return ReadFooter(client, table, listed.path, table::OpenIfRemote(table, listed.path, size));
   }
 }
 
 }  // namespace
+
+const duckdb::LogicalType& ParquetFooter::TypeOf(const StoredColumn& column) const {
+  const duckdb::MultiFileColumnDefinition* definition = &columns[column.column];
+  for (const size_t member : column.members) {
+    definition = &definition->children[member];
+  }
+  return definition->type;
+}
 
 ParquetFile::ParquetFile(duckdb::ClientContext& client, const table::Table& table, table::FileRef entry,
                          std::shared_ptr<const Excerpt> excerpt)
@@ -157,7 +185,7 @@ ParquetFile::ParquetFile(duckdb::ClientContext& client, const table::Table& tabl
          this->entry.File().format);
   }
   if (this->excerpt) {
-    footer = table.cache->Get<ParquetFooter>(key(), [&] { return ReadFooter(client, table, key(), Open(), false); });
+    footer = table.cache->Get<ParquetFooter>(key(), [&] { return ReadFooter(client, table, key(), Open()); });
     return;
   }
   footer = table.cache->Get<ParquetFooter>(path(), [&] { return FindFooter(client, table, listed); });
@@ -171,10 +199,10 @@ ParquetFile::ParquetFile(duckdb::ClientContext& client, const table::Table& tabl
 }
 
 table::RemoteFile::Fetch ParquetFile::Prefetch(size_t row_group, std::span<const size_t> columns) const {
-  const std::vector<parquet::ColumnSpan>& spans = footer->row_groups[row_group].spans;
-  if (!remote || spans.empty()) {
+  if (!remote || !footer->layout) {
     return {};
   }
+  const std::vector<parquet::ColumnSpan> spans = parquet::ColumnSpans(*footer->layout, row_group);
   std::vector<table::ByteRange> ranges;
   uint64_t wanted = 0;
   for (const size_t column : columns) {

@@ -12,8 +12,9 @@
 #include <vector>
 
 #include "engine/scan/lent_file.h"
+#include "engine/scan/stored_column.h"
 #include "parquet/checksums.h"
-#include "parquet/column_spans.h"
+#include "parquet/file_layout.h"
 #include "table/manifests.h"
 #include "table/remote_file.h"
 
@@ -21,44 +22,32 @@ namespace varve::engine {
 
 inline std::string_view View(const duckdb::string_t& text) { return {text.GetData(), text.GetSize()}; }
 
-/// Which columns of a row group have been streamed since they were last cached. Past the 64th, columns share bits.
-class Visits {
- public:
-  /// Notes a visit, unless all these columns have had one from an earlier query. Then it forgets that, and returns
-  /// true.
-  bool IsSecond(uint64_t columns, uint64_t query) {
-    if ((columns_.fetch_or(columns) & columns) != columns) {
-      query_ = query;
-    }
-    if (query_ == query) {
-      return false;
-    }
-    columns_ &= ~columns;
-    return true;
-  }
-
- private:
-  std::atomic<uint64_t> columns_ = 0;
-  std::atomic<uint64_t> query_ = 0;
-};
-
+/// Its rows are decoded and cached a slice at a time.
 struct RowGroup {
+  size_t CountSlices() const { return (size_t{row_count} + slice_rows - 1) / slice_rows; }
+  size_t RowsOfSlice(size_t slice) const { return std::min<size_t>(slice_rows, row_count - (slice * slice_rows)); }
+
   uint32_t first_row = 0;
   uint32_t row_count = 0;
+  /// A whole number of blocks.
+  uint32_t slice_rows = 0;
   duckdb::shared_ptr<duckdb::PartitionRowGroup> statistics;
-  /// Where its columns are. Only for a remote file.
-  std::vector<parquet::ColumnSpan> spans;
-  mutable Visits visits;
+  /// A bit for each column that a scan has been through. Past the 64th, columns share bits.
+  mutable std::atomic<uint64_t> scanned_columns = 0;
 };
 
 struct Excerpt;
 
 /// What a Parquet file says of itself.
 struct ParquetFooter {
+  const duckdb::LogicalType& TypeOf(const StoredColumn& column) const;
+
   /// DuckDB's own form of it, on which the row groups' statistics depend.
   duckdb::unique_ptr<duckdb::FunctionData> parsed;
   duckdb::vector<duckdb::MultiFileColumnDefinition> columns;
   std::vector<RowGroup> row_groups;
+  /// Null if we cannot follow the footer as DuckDB does.
+  std::unique_ptr<const parquet::FileLayout> layout;
   uint64_t row_count = 0;
   /// Some writers put a wrong one in the manifest.
   uint64_t file_size = 0;

@@ -1,7 +1,6 @@
 #include "engine/scan/row_scanner.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "analyzer/plan.h"
 #include "engine/scan/excerpts.h"
@@ -12,9 +11,6 @@ namespace {
 
 using duckdb::FlatVector;
 using duckdb::Vector;
-
-/// Opening a row group of no more rows costs more than keeping it, so it is cached at once.
-constexpr size_t kSmallRowGroup = 4 * Selection::kCapacity;
 
 /// Enough rows to be worth a trip through the query's operators.
 constexpr size_t kEnoughRows = Selection::kCapacity / 2;
@@ -32,7 +28,8 @@ RowScanner::RowScanner(duckdb::ClientContext& client, FileQueue& queue, const du
     return;
   }
   for (const auto& entry : *filters) {
-    filters_.emplace_back(client, entry.GetIndex(), entry.Filter().Cast<duckdb::ExpressionFilter>());
+    filters_.emplace_back(client, entry.GetIndex(), entry.Filter().Cast<duckdb::ExpressionFilter>(),
+                          queue.columns()[entry.GetIndex()].narrow_bounds);
     filters_can_throw_ |= filters_.back().can_throw();
   }
   filter_order_.emplace(*filters);
@@ -49,12 +46,8 @@ void RowScanner::Next(duckdb::DataChunk& output) {
       gathered_.Append(block_);
       block_.Clear();
     }
-    if (ended_) {
-      std::optional<FileQueue::Work> work = gathered_.empty() ? queue_.Take() : std::nullopt;
-      if (!work) {
-        break;
-      }
-      Start(*std::move(work));
+    if (ended_ && (!gathered_.empty() || !StartNextSlice())) {
+      break;
     }
   }
   if (!gathered_.empty()) {
@@ -63,91 +56,105 @@ void RowScanner::Next(duckdb::DataChunk& output) {
 }
 
 bool RowScanner::ReaderFilters(size_t column) const {
-  return streaming_ && !filters_can_throw_ && work_.file->bindings[column].exact;
+  const FieldBinding& binding = work_.file->bindings[column];
+  return streaming_ && !filters_can_throw_ && binding.exact && binding.members.empty();
 }
 
-const DecodedColumn* RowScanner::Cached(size_t column) const {
-  return !streaming_ && work_.file->bindings[column].exact ? decoded_[places_[column]].get() : nullptr;
+bool RowScanner::IsDecodedExactly(size_t column) const { return !streaming_ && work_.file->bindings[column].exact; }
+
+const DecodedColumn& RowScanner::Decoded(size_t place) {
+  if (!decoded_[place]) {
+    decoded_[place] = sources_[place].Get(slice_, work_.worth_keeping && queue_.FitsCache());
+    queue_.NoteCachedBytes(decoded_[place]->bytes);
+  }
+  return *decoded_[place];
+}
+
+bool RowScanner::StartNextSlice() {
+  client_.InterruptCheck();
+  if (streaming_ || ++slice_ >= work_.end_slice) {
+    std::optional<FileQueue::Work> work = queue_.Take();
+    if (!work) {
+      return false;
+    }
+    Start(*std::move(work));
+  }
+  ended_ = false;
+  next_row_ = 0;
+  decoded_.assign(sources_.size(), nullptr);
+  ListMarkedRows();
+  return true;
 }
 
 void RowScanner::Start(FileQueue::Work work) {
-  client_.InterruptCheck();
+  sources_.clear();
   if (work.file != work_.file) {
     reader_.reset();
-    stored_columns_.clear();
+    readable_.reset();
     places_.clear();
-    for (const FieldBinding& binding : work.file->bindings) {
-      places_.push_back(stored_columns_.size());
-      if (binding.source) {
-        stored_columns_.push_back(*binding.source);
-      }
+    for (size_t place = 0; const FieldBinding& binding : work.file->bindings) {
+      places_.push_back(binding.source ? place++ : place);
     }
   }
   work_ = std::move(work);
-  ended_ = false;
-  next_row_ = 0;
-  MarkDeletedRows();
-  streaming_ = !TryCache();
+  slice_ = work_.first_slice;
+  const ParquetFile& file = work_.file->parquet;
+  const auto needs_reader = [&](const StoredColumn& column) {
+    return !ColumnSource::DecodesSlices(file, work_.row_group, column) &&
+           !ColumnSource::IsCached(file, work_.row_group, column, 0);
+  };
+  streaming_ = !(work_.worth_keeping && queue_.FitsCache()) && std::ranges::any_of(work_.file->stored, needs_reader);
   if (streaming_) {
     StartReader();
-  }
-}
-
-void RowScanner::MarkDeletedRows() {
-  deleted_.clear();
-  const auto& deleted = work_.file->deleted;
-  const auto& wanted = work_.file->wanted;
-  if (!deleted && !wanted) {
     return;
   }
-  const RowGroup& group = row_group();
-  const roaring::Roaring& positions = wanted ? *wanted : *deleted;
-  const uint8_t mark = wanted ? 0 : 1;
-  auto position = positions.begin();
-  position.move_equalorlarger(group.first_row);
-  for (; position != positions.end() && *position - group.first_row < group.row_count; ++position) {
-    deleted_.resize(group.row_count, 1 - mark);
-    deleted_[*position - group.first_row] = mark;
+  for (const StoredColumn& column : work_.file->stored) {
+    sources_.emplace_back(client_, file, readable_, work_.row_group, column);
   }
-}
-
-bool RowScanner::TryCache() {
-  const ParquetFile& file = work_.file->parquet;
-  decoded_ = FindColumns(file, work_.row_group, stored_columns_);
-  uint64_t missing = 0;
-  for (size_t i = 0; i < decoded_.size(); ++i) {
-    missing |= decoded_[i] ? 0 : uint64_t{1} << (stored_columns_[i] % 64);
-  }
-  if (missing != 0) {
-    const bool worth_keeping =
-        row_group().row_count <= kSmallRowGroup ||
-        (!work_.file->wanted && row_group().visits.IsSecond(missing, client_.transaction.GetActiveQuery()));
-    if (!worth_keeping || !queue_.FitsCache()) {
-      return false;
-    }
-    DecodeMissing(client_, file, work_.row_group, stored_columns_, decoded_);
-  }
-  for (const auto& column : decoded_) {
-    queue_.NoteCachedBytes(column->bytes);
-  }
-  return true;
 }
 
 void RowScanner::StartReader() {
   if (!reader_ || !reader_->CanStart(work_.row_group)) {
+    std::vector<size_t> columns;
+    reader_places_.clear();
+    for (const StoredColumn& stored : work_.file->stored) {
+      const auto found = stored.members.empty() ? columns.end() : std::ranges::find(columns, stored.column);
+      if (reader_places_.emplace_back(found - columns.begin()) == columns.size()) {
+        columns.push_back(stored.column);
+      }
+    }
+    if (work_.file->deleted || work_.file->wanted || std::ranges::any_of(queue_.columns(), NeedsPositions)) {
+      columns.push_back(ParquetReader::kPosition);
+    }
     duckdb::TableFilterSet pushed;
     for (const ColumnFilter& filter : filters_) {
       if (const size_t column = filter.column(); ReaderFilters(column)) {
-        pushed.PushFilter(duckdb::ProjectionIndex(places_[column]), queue_.columns()[column].filter->Copy());
+        pushed.PushFilter(duckdb::ProjectionIndex(reader_places_[places_[column]]),
+                          queue_.columns()[column].filter->Copy());
       }
-    }
-    std::vector<size_t> columns = stored_columns_;
-    if (work_.file->deleted || work_.file->wanted || std::ranges::any_of(queue_.columns(), NeedsPositions)) {
-      columns.push_back(ParquetReader::kPosition);
     }
     reader_.emplace(client_, work_.file->parquet, columns, pushed.HasFilters() ? &pushed : nullptr);
   }
   reader_->Start(work_.row_group);
+}
+
+void RowScanner::ListMarkedRows() {
+  marked_.clear();
+  next_marked_ = 0;
+  const roaring::Roaring* positions = work_.file->wanted ? work_.file->wanted.get() : work_.file->deleted.get();
+  if (positions == nullptr || streaming_) {
+    return;
+  }
+  using namespace roaring::api;
+  const uint32_t start = SliceStart();
+  marked_.resize(roaring_bitmap_range_cardinality(&positions->roaring, start, start + row_group().RowsOfSlice(slice_)));
+  if (!marked_.empty()) {
+    roaring_uint32_iterator_t next;
+    roaring_iterator_init(&positions->roaring, &next);
+    roaring_uint32_iterator_move_equalorlarger(&next, start);
+    roaring_uint32_iterator_read(&next, marked_.data(), marked_.size());
+    std::ranges::transform(marked_, marked_.begin(), [start](uint32_t position) { return position - start; });
+  }
 }
 
 bool RowScanner::SelectNextBlock() {
@@ -155,23 +162,29 @@ bool RowScanner::SelectNextBlock() {
     streamed_ = reader_->Next();
     block_.SelectRange(0, streamed_ != nullptr ? streamed_->size() : 0);
   } else {
-    block_.SelectRange(next_row_, std::min(Selection::kCapacity, row_group().row_count - next_row_));
+    block_.SelectRange(next_row_, std::min(Selection::kCapacity, row_group().RowsOfSlice(slice_) - next_row_));
     next_row_ += block_.size();
   }
   if (block_.empty()) {
     return false;
   }
+  const auto first_marked = marked_.begin() + static_cast<ptrdiff_t>(next_marked_);
+  const std::span<const uint32_t> marked(first_marked, std::lower_bound(first_marked, marked_.end(), next_row_));
+  next_marked_ += marked.size();
+  if (work_.file->wanted && !streaming_) {
+    block_.SelectRows(marked);
+  }
   for (const ColumnFilter& filter : filters_) {
-    if (const DecodedColumn* column = Cached(filter.column()); column != nullptr && !block_.empty()) {
-      filter.ApplyInterval(*column, block_);
+    if (filter.has_interval() && !block_.empty() && IsDecodedExactly(filter.column())) {
+      filter.ApplyInterval(Decoded(places_[filter.column()]), block_);
     }
   }
   if (filters_can_throw_) {
-    DropDeletedRows();
+    DropDeletedRows(marked);
   }
   ApplyFilters();
   if (!filters_can_throw_) {
-    DropDeletedRows();
+    DropDeletedRows(marked);
   }
   return true;
 }
@@ -186,30 +199,29 @@ void RowScanner::ApplyFilters() {
     if (block_.empty() || ReaderFilters(filter.column())) {
       continue;
     }
-    if (const DecodedColumn* column = Cached(filter.column())) {
-      filter.ApplyRest(*column, block_);
-    } else {
+    if (!IsDecodedExactly(filter.column())) {
       filter.Apply(Read(filter.column(), block_), block_);
+    } else if (filter.has_rest()) {
+      filter.ApplyRest(Decoded(places_[filter.column()]), block_);
     }
   }
   filter_order_->EndFilter(timing);
 }
 
-void RowScanner::DropDeletedRows() {
-  if (deleted_.empty() || block_.empty()) {
-    return;
-  }
-  const uint8_t* deleted = deleted_.data();
-  if (streaming_) {
-    streamed_->data.back().Flatten();
-    const auto* positions = FlatVector::GetData<int64_t>(streamed_->data.back());
-    block_.Keep([=, start = row_group().first_row](uint32_t row) { return deleted[positions[row] - start] == 0; });
-  } else if (std::memchr(deleted + block_.front(), 1, next_row_ - block_.front()) != nullptr) {
-    block_.Keep([deleted](uint32_t row) { return deleted[row] == 0; });
+void RowScanner::DropDeletedRows(std::span<const uint32_t> marked) {
+  const OpenFile& file = *work_.file;
+  if (streaming_ && (file.wanted || file.deleted)) {
+    const roaring::Roaring& listed = file.wanted ? *file.wanted : *file.deleted;
+    roaring::BulkContext search;
+    block_.Keep([&, positions = StreamedPositions(), keeps_listed = file.wanted != nullptr](size_t row) {
+      return listed.containsBulk(search, static_cast<uint32_t>(positions[row])) == keeps_listed;
+    });
+  } else if (!file.wanted) {
+    block_.Drop(marked);
   }
 }
 
-Vector RowScanner::Read(size_t column, const Selection& rows) const {
+Vector RowScanner::Read(size_t column, const Selection& rows) {
   const int id = queue_.columns()[column].id;
   if (IsLineage(id)) {
     return InheritLineage(work_.file->parquet.entry.entry(), id, ReadBound(column, rows), ReadPositions(rows),
@@ -218,7 +230,7 @@ Vector RowScanner::Read(size_t column, const Selection& rows) const {
   return id == analyzer::TableScan::kPosition ? ReadPositions(rows) : ReadBound(column, rows);
 }
 
-Vector RowScanner::ReadBound(size_t column, const Selection& rows) const {
+Vector RowScanner::ReadBound(size_t column, const Selection& rows) {
   const FieldBinding& binding = work_.file->bindings[column];
   if (binding.source) {
     Vector stored = ReadStored(places_[column], rows);
@@ -228,20 +240,15 @@ Vector RowScanner::ReadBound(size_t column, const Selection& rows) const {
 }
 
 Vector RowScanner::ReadPositions(const Selection& rows) const {
-  const Excerpt* excerpt = work_.file->parquet.excerpt.get();
-  if (streaming_ && excerpt == nullptr) {
-    return ReadStored(stored_columns_.size(), rows);
-  }
   Vector positions(duckdb::LogicalType::BIGINT, rows.size());
   auto* to = FlatVector::GetDataMutable<int64_t>(positions);
   if (streaming_) {
-    streamed_->data.back().Flatten();
-    rows.ForEach([to, from = FlatVector::GetData<int64_t>(streamed_->data.back())](size_t index, uint32_t row) {
-      to[index] = from[row];
-    });
+    rows.ForEach([to, from = StreamedPositions()](size_t index, size_t row) { to[index] = from[row]; });
   } else {
-    rows.ForEach([to, start = row_group().first_row](size_t index, uint32_t row) { to[index] = start + row; });
+    rows.ForEach(
+        [to, start = SliceStart()](size_t index, size_t row) { to[index] = static_cast<int64_t>(start + row); });
   }
+  const Excerpt* excerpt = work_.file->parquet.excerpt.get();
   for (size_t i = 0; excerpt != nullptr && i < rows.size(); ++i) {
     to[i] = excerpt->positions[to[i]];
   }
@@ -249,15 +256,20 @@ Vector RowScanner::ReadPositions(const Selection& rows) const {
   return positions;
 }
 
-Vector RowScanner::ReadStored(size_t place, const Selection& rows) const {
+Vector RowScanner::ReadStored(size_t place, const Selection& rows) {
   if (!streaming_) {
-    return decoded_[place]->Read(rows);
+    return Decoded(place).Read(rows);
   }
-  const Vector& whole = streamed_->data[place];
-  return rows.is_range() ? Vector::Ref(whole) : Vector(whole, rows.ToVector(), rows.size());
+  Vector whole = MemberOf(streamed_->data[reader_places_[place]], work_.file->stored[place]);
+  return rows.is_range() ? std::move(whole) : Vector(whole, rows.ToVector(), rows.size());
 }
 
-void RowScanner::Return(Selection& rows, duckdb::DataChunk& output) const {
+const int64_t* RowScanner::StreamedPositions() const {
+  streamed_->data.back().Flatten();
+  return FlatVector::GetData<int64_t>(streamed_->data.back());
+}
+
+void RowScanner::Return(Selection& rows, duckdb::DataChunk& output) {
   for (size_t i = 0; i < outputs_.size(); ++i) {
     output.data[i].Reference(Read(outputs_[i], rows));
   }

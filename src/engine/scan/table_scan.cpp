@@ -5,18 +5,21 @@
 #include <algorithm>
 #include <duckdb/main/client_context_state.hpp>
 #include <duckdb/main/query_profiler.hpp>
+#include <duckdb/optimizer/optimizer_extension.hpp>
 #include <duckdb/planner/expression/bound_columnref_expression.hpp>
 #include <duckdb/planner/operator/logical_get.hpp>
 #include <numeric>
 
 #include "analyzer/verbatim.h"
+#include "base/parallel.h"
 #include "engine/errors.h"
 #include "engine/lower/sources.h"
+#include "engine/scan/bound_scan.h"
+#include "engine/scan/known_aggregates.h"
+#include "engine/scan/member_columns.h"
 #include "engine/scan/pruning.h"
 #include "engine/scan/row_scanner.h"
 #include "engine/types.h"
-#include "table/difference.h"
-#include "table/statistics.h"
 
 namespace varve::engine {
 namespace {
@@ -29,95 +32,6 @@ constexpr const char* kTargetFilesKey = "varve_target_files";
 
 struct TargetPlan final : duckdb::ClientContextState {
   PlanPtr plan;
-};
-
-struct ScanRequest final : duckdb::TableFunctionInfo {
-  std::shared_ptr<const table::TableVersion> version;
-  std::vector<ScanColumn> columns;
-  /// Set if a write or a comparison has chosen the files.
-  PlanPtr plan;
-  std::shared_future<void> prefetch;
-};
-
-/// A scan as the optimizer sees it. Its files are listed only when they must be, by when its filters are known.
-class BoundScan final : public duckdb::TableFunctionData {
- public:
-  explicit BoundScan(const ScanRequest& request)
-      : version_(request.version),
-        columns_(request.columns),
-        fixed_plan_(request.plan),
-        plan_(request.plan),
-        prefetch_(request.prefetch) {}
-
-  duckdb::unique_ptr<FunctionData> Copy() const override { return duckdb::make_uniq<BoundScan>(*this); }
-
-  const table::TableVersion& version() const { return *version_; }
-  const std::vector<ScanColumn>& columns() const { return columns_; }
-  bool is_difference() const { return fixed_plan_ && !fixed_plan_->differences.empty(); }
-
-  ScanColumn Column(duckdb::column_t index) const {
-    return index < columns_.size() ? columns_[index] : ScanColumn{.type = duckdb::LogicalType::BOOLEAN};
-  }
-
-  /// Files that cannot match are left out from now on, even if the optimizer then drops the filter as needless.
-  void Restrict(iceberg::Predicate predicate) {
-    if (!predicate.is_true() && !fixed_plan_) {
-      predicate_ = iceberg::Predicate::And({std::move(predicate_), std::move(predicate)});
-      plan_ = nullptr;
-      statistics_.clear();
-    }
-  }
-
-  const PlanPtr& Plan() const {
-    if (!plan_) {
-      plan_ = std::make_shared<table::ScanPlan>(table::PlanScan(*version_, predicate_));
-    }
-    return plan_;
-  }
-
-  /// The rows of the files to read, and whether none of them is deleted.
-  std::pair<int64_t, bool> CountRows() const {
-    if (!plan_ && predicate_.is_true()) {
-      const table::Totals totals = table::CountFiles(*version_);
-      return {totals.records, totals.delete_files == 0};
-    }
-    if (is_difference()) {
-      return {table::EstimateRows(*Plan()), false};
-    }
-    int64_t rows = 0;
-    bool exact = true;
-    for (const table::ScanTask& task : Plan()->tasks) {
-      rows += task.file.entry().record_count;
-      exact &= task.deletes.empty();
-    }
-    return {rows, exact};
-  }
-
-  duckdb::unique_ptr<duckdb::BaseStatistics> Statistics(duckdb::column_t index) const {
-    const ScanColumn column = Column(index);
-    if (column.field == nullptr) {
-      return nullptr;
-    }
-    const auto [place, is_new] = statistics_.try_emplace(index);
-    if (is_new) {
-      auto statistics = ColumnStatistics(Plan()->tasks, *column.field, column.type);
-      const auto counts = table::LoadDistinctCounts(*version_);
-      if (const auto count = counts->find(column.field->id); statistics && count != counts->end()) {
-        statistics->SetDistinctCount(count->second);
-      }
-      place->second.reset(statistics.release());
-    }
-    return place->second ? place->second->ToUnique() : nullptr;
-  }
-
- private:
-  std::shared_ptr<const table::TableVersion> version_;
-  std::vector<ScanColumn> columns_;
-  PlanPtr fixed_plan_;
-  iceberg::Predicate predicate_;
-  mutable PlanPtr plan_;
-  std::shared_future<void> prefetch_;
-  mutable std::map<duckdb::column_t, std::shared_ptr<const duckdb::BaseStatistics>> statistics_;
 };
 
 struct GlobalScan final : duckdb::GlobalTableFunctionState {
@@ -216,6 +130,23 @@ void ReportMetrics(duckdb::TableFunctionGetMetricsInput& input) {
   }
 }
 
+/// Each thread would try every integer within them, which must cost little beside its share of the rows.
+std::optional<Interval> NarrowBounds(const BoundScan& scan, duckdb::column_t index) {
+  constexpr uint64_t kWidest = 1 << 22;
+  constexpr uint64_t kRowsPerInteger = 4;
+  const ScanColumn column = scan.Column(index);
+  const bool is_integer = column.type.IsIntegral() || column.type.id() == duckdb::LogicalTypeId::DATE;
+  const auto statistics = is_integer && IsPackable(column.type) ? scan.Statistics(index) : nullptr;
+  if (!statistics || !duckdb::NumericStats::HasMinMax(*statistics)) {
+    return std::nullopt;
+  }
+  const Interval bounds{FromDuckValue(duckdb::NumericStats::Min(*statistics)).integer(),
+                        FromDuckValue(duckdb::NumericStats::Max(*statistics)).integer()};
+  const uint64_t affordable = static_cast<uint64_t>(scan.CountRows().first) / kRowsPerInteger / CoreCount();
+  const uint64_t span = static_cast<uint64_t>(bounds.greatest) - bounds.least;
+  return span < std::min(kWidest, affordable) ? std::optional(bounds) : std::nullopt;
+}
+
 duckdb::unique_ptr<duckdb::GlobalTableFunctionState> StartScan(ClientContext& client,
                                                                duckdb::TableFunctionInitInput& input) {
   const auto& scan = input.bind_data->Cast<BoundScan>();
@@ -225,7 +156,9 @@ duckdb::unique_ptr<duckdb::GlobalTableFunctionState> StartScan(ClientContext& cl
   }
   if (input.filters) {
     for (auto& entry : *input.filters) {
-      columns[entry.GetIndex()].filter = &entry.Filter().Cast<duckdb::ExpressionFilter>();
+      ScanColumn& column = columns[entry.GetIndex()];
+      column.filter = &entry.Filter().Cast<duckdb::ExpressionFilter>();
+      column.narrow_bounds = InCallback([&] { return NarrowBounds(scan, input.column_ids[entry.GetIndex()]); });
     }
   }
   return InCallback([&] { return duckdb::make_uniq<GlobalScan>(client, scan, std::move(columns)); });
@@ -253,7 +186,7 @@ double Percentage(ClientContext& /*client*/, const FunctionData* /*scan*/,
 }
 
 duckdb::TableFunction MakeScanFunction() {
-  duckdb::TableFunction function("table_scan", {}, Scan, Bind, StartScan, StartThread);
+  duckdb::TableFunction function(BoundScan::kFunctionName, {}, Scan, Bind, StartScan, StartThread);
   function.projection_pushdown = true;
   function.filter_pushdown = true;
   function.filter_prune = true;
@@ -272,6 +205,18 @@ duckdb::TableFunction MakeScanFunction() {
 }
 
 }  // namespace
+
+void RegisterScanRewrites(duckdb::DBConfig& config) {
+  using Plan = duckdb::unique_ptr<duckdb::LogicalOperator>;
+  duckdb::OptimizerExtension extension;
+  extension.pre_optimize_function = [](duckdb::OptimizerExtensionInput& /*input*/, Plan& plan) {
+    ScanMembersAsColumns(*plan);
+  };
+  extension.optimize_function = [](duckdb::OptimizerExtensionInput& input, Plan& plan) {
+    InCallback([&] { AnswerKnownAggregates(input.context, plan); });
+  };
+  duckdb::OptimizerExtension::Register(config, std::move(extension));
+}
 
 TargetFiles::TargetFiles(ClientContext& client, PlanPtr plan) : client_(client) {
   client.registered_state->GetOrCreate<TargetPlan>(kTargetFilesKey)->plan = std::move(plan);

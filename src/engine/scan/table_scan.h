@@ -7,6 +7,9 @@
 
 namespace varve::engine {
 
+/// Adds the steps of the optimizer that spare scans work.
+void RegisterScanRewrites(duckdb::DBConfig& config);
+
 /// While it lives, a scan on this client that asks for analyzer::TableScan::kFile reads only files of `plan`, and that
 /// column is an index into its tasks.
 class TargetFiles {

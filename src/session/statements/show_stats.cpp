@@ -156,6 +156,8 @@ class Estimator {
     return Of(*with.body);
   }
   Estimates Visit(const analyzer::NamedScan& scan) { return named_[scan.name]; }
+  /// A limit is what seals a view, whose reader must learn nothing of the rows that it hides.
+  static Estimates Visit(const analyzer::Limit& /*limit*/) { return {}; }
   Estimates Visit(const auto& node) {
     if constexpr (requires { node.input; }) {
       return Of(*node.input);

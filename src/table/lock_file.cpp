@@ -28,7 +28,7 @@ bool Lock(int fd, int command, struct flock range) { return TEMP_FAILURE_RETRY(f
 LockFile::LockFile(std::filesystem::path path)
     : path_(std::move(path)), fd_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)), writable_(fd_ >= 0) {
   if (!writable_) {
-    Require(errno == EACCES || errno == EROFS || errno == ENOSPC || errno == EDQUOT);
+    Require(errno == EACCES || errno == EPERM || errno == EROFS || errno == ENOSPC || errno == EDQUOT);
     fd_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   }
 }

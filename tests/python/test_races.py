@@ -104,7 +104,7 @@ def test_checker_finds_the_skew_of_snapshot_isolation(warehouse, kind, propertie
     """Both statements have read before either commits."""
     pair = {
         "upserts": [steps.upsert("a", (7, 1, 10)), steps.upsert("a", (7, 2, 20))],
-        "loads": [steps.load("a", (7, 1, 10), ["b"]), steps.load("b", (8, 1, 20), ["a"])],
+        "loads": [steps.load("a", (7, 1, 10), ["b"]), steps.load("b", (70, 1, 20), ["a"])],
     }[kind]
     transactions = [Transaction(kind, [step], is_load=kind == "loads") for step in pair]
     with open_sessions(warehouse, servers=0, each=0, shells=2) as sessions, ThreadPoolExecutor(2) as pool:

@@ -15,6 +15,7 @@ class Step:
     sql: str
     # Changes the state as the statement should, and gives the rows that it should return; None if any will do.
     model: Callable[[State], list[Any] | None]
+    changes_rows: bool = True
     seen: list[Any] | None = None
 
 
@@ -30,6 +31,10 @@ class Transaction:
     began: float = 0
     ended: float = 0
     error: str | None = None
+
+    @property
+    def changes_rows(self) -> bool:
+        return any(step.changes_rows for step in self.steps)
 
     def replay(self, before: State) -> State | None:
         """What it leaves if it runs alone on this state; None if it would have seen something else there."""
@@ -67,7 +72,9 @@ def precedes_in_time(one: Transaction, other: Transaction, loads: list[Transacti
 
 def serial_order(history: History) -> list[Transaction] | None:
     """An order of the committed transactions in which each sees what it saw, and the last leaves what was left."""
-    committed = sorted((each for each in history.transactions if not each.error), key=lambda each: each.ended)
+    committed = [each for each in history.transactions if not each.error]
+    # The likeliest is tried first. One that changes no rows may as well come as soon as it fits.
+    committed.sort(key=lambda each: (each.changes_rows, each.began if each.is_load else each.ended))
     loads = [each for each in committed if each.is_load]
     earlier = [{i for i, one in enumerate(committed) if precedes_in_time(one, other, loads)} for other in committed]
     dead_ends = set()
@@ -82,6 +89,8 @@ def serial_order(history: History) -> list[Transaction] | None:
                 continue
             if (rest := extend(done | {i}, after)) is not None:
                 return [each, *rest]
+            if not each.changes_rows:
+                break
         dead_ends.add(place)
         return None
 

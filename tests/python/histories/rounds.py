@@ -159,7 +159,7 @@ def play(sessions: list[AnySession], seeds: Iterable[int]) -> Tally:
     tally: Tally = Counter()
     first = sessions[0]
     for seed in seeds:
-        random, keys = Random(seed), count(ACCOUNTS)
+        random, keys = Random(seed), count(ACCOUNTS, steps.KEY_STEP)
         create_tables(first)
         for _ in range(ROUNDS_PER_SEED):
             round = Round(random, keys, first)

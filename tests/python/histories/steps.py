@@ -9,6 +9,8 @@ SIDE = "a@side"
 # In a state: the rows from which `a` and its branch last parted.
 BASE = "base"
 MODULUS = 1_000_003
+# New keys are this far apart.
+KEY_STEP = 11
 
 
 def put(state: State, table: str, rows: Iterable[Row]) -> None:
@@ -29,7 +31,7 @@ def total_sql(table: str, partition: int | None) -> str:
 
 def query(tables: list[str], partition: int | None = None) -> Step:
     sql = "SELECT " + ", ".join(f"{total_sql(table, partition)} AS c{i}" for i, table in enumerate(tables))
-    return Step(sql, lambda state: [tuple(total(state, table, partition) for table in tables)])
+    return Step(sql, lambda state: [tuple(total(state, table, partition) for table in tables)], changes_rows=False)
 
 
 def append(table: str, row: Row) -> Step:
@@ -41,17 +43,24 @@ def append(table: str, row: Row) -> Step:
 
 
 def load(table: str, row: Row, sources: list[str], work: int = 0) -> Step:
-    """Inserts the row with the totals of the sources added to its value. `work` makes it take longer."""
+    """Inserts the row under some keys from its own on, with the totals of the sources added to its value.
+
+    Its count of rows hints at what it read, which spares the checker most wrong orders. `work` makes it take longer.
+    """
 
     def model(state: State) -> list[Any]:
-        put(state, table, [*state[table], (*row[:2], row[2] + sum(total(state, each, None) for each in sources))])
-        return [(1,)]
+        value = row[2] + sum(total(state, source, None) for source in sources)
+        rows = [(row[0] + i, row[1], value) for i in range(1 + value % KEY_STEP)]
+        put(state, table, [*state[table], *rows])
+        return [(len(rows),)]
 
     value = " + ".join([str(row[2]), *(total_sql(source, None) for source in sources)])
     if work:
         pairs = f"UNNEST(sequence(1, {work})) x (i), UNNEST(sequence(1, 1000)) y (j)"
         value += f" + (SELECT count_if(i * j < 0) FROM {pairs})"
-    return Step(f"INSERT INTO {table} SELECT {row[0]}, {row[1]}, {value}", model)
+    offsets = f"UNNEST(sequence(0, {KEY_STEP - 1})) u (i) WHERE i <= v % {KEY_STEP}"
+    sql = f"INSERT INTO {table} SELECT {row[0]} + CAST(i AS int), {row[1]}, v FROM (SELECT {value}) s (v), {offsets}"
+    return Step(sql, model)
 
 
 def change(table: str, picks: Callable[[Row], bool], amount: int | None) -> Callable[[State], list[Any]]:
@@ -129,4 +138,4 @@ def reset_branch() -> Step:
 
 
 def maintain(table: str, procedure: str) -> Step:
-    return Step(f"ALTER TABLE {table} EXECUTE {procedure}", lambda state: None)
+    return Step(f"ALTER TABLE {table} EXECUTE {procedure}", lambda state: None, changes_rows=False)

@@ -68,6 +68,7 @@ WRITES = {
         f"{T}; ALTER TABLE t CREATE TAG 'x'; DELETE FROM t", "ALTER TABLE t EXECUTE set_current_snapshot(ref => 'x')"
     ),
     "compaction": Write(CHURNED, "ALTER TABLE t EXECUTE optimize"),
+    "analyze": Write(T, "ANALYZE t"),
     "manifest_compaction": Write(CHURNED, "ALTER TABLE t EXECUTE optimize_manifests"),
     "expiry": Write(
         f"{CHURNED}; ALTER TABLE t EXECUTE optimize",
@@ -116,7 +117,7 @@ def observe_table(shell: Shell, name: str) -> list[str]:
     lines = shell.run(f'SHOW CREATE TABLE {name}; SELECT count(*) FROM {schema}."{own}$snapshots"')
     for (ref,) in refs:
         lines += [ref, *sorted(shell.run(f"SELECT * FROM {name} FOR VERSION AS OF '{ref}'"))]
-    shell.run(f"CALL system.verify_table('{schema}', '{own}')")
+    lines += [line for line in shell.run(f"CALL system.verify_table('{schema}', '{own}')") if "statistics" in line]
     return [re.sub(r"location = '[^']*'", "", line) for line in lines]
 
 

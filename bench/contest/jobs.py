@@ -155,7 +155,8 @@ def versions(data: Datasets, size: Size) -> Iterator[Job]:
     short, long = (data.history(SHORT_HISTORY),), (data.history(size.snapshots),)
     steps = once(*(Rollback("events", -1 - run) for run in RUNS))
     yield Job("rollback", "Roll back", short, steps, [TWICE, Faster(10, TRINO)], Change("events", EVENTS), budget=2)
-    change = Change("events", 'SELECT name, type, snapshot_id FROM "events$refs"')
+    refs = 'SELECT name, type, count(*) OVER (PARTITION BY snapshot_id) FROM "events$refs"'
+    change = Change("events", refs)
     for kind in ("branch", "tag"):
         steps = once(*(CreateRef("events", kind, f"ref{run}") for run in RUNS))
         yield Job(kind, f"Create a {kind}", short, steps, [TWICE, Faster(10, TRINO)], change)

@@ -1,5 +1,7 @@
 #include "avro/container.h"
 
+#include <mutex>
+#include <unordered_map>
 #include <utility>
 
 #include "avro/compression.h"
@@ -15,6 +17,7 @@ constexpr std::string_view kCodecKey = "avro.codec";
 constexpr size_t kMarkerSize = 16;
 constexpr size_t kBlockSize = size_t{1} << 20;
 constexpr size_t kLeastSizeToCompress = 4096;
+constexpr size_t kMostRatioReserved = 32;
 
 /// Avro has no checksum, but leaves the marker between blocks to the writer. Ours starts with this tag and a CRC-32 of
 /// the header and the records, and is random after that. A tool that rewrites the file makes a marker of its own.
@@ -23,6 +26,26 @@ constexpr std::string_view kMarkerTag = "Varve\x01";
 std::string MarkerStart(std::string_view header, std::string_view records) {
   const uint32_t checksum = Crc32(records, Crc32(header));
   return std::string(kMarkerTag).append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
+/// A small manifest's schema takes more time and memory than all the rest of it.
+std::shared_ptr<const FileSchema> ParseOnce(const std::string& json) {
+  constexpr size_t kMostSchemas = 64;
+  constexpr size_t kLongestKept = 64 << 10;
+  static std::mutex mutex;
+  static std::unordered_map<std::string_view, std::shared_ptr<const FileSchema>> known;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = known.find(json); found != known.end()) {
+    return found->second;
+  }
+  auto schema = std::make_shared<const FileSchema>(json, Schema::Parse(json));
+  if (known.size() == kMostSchemas) {
+    known.clear();
+  }
+  if (json.size() <= kLongestKept) {
+    known.emplace(schema->json, schema);
+  }
+  return schema;
 }
 
 }  // namespace
@@ -41,7 +64,7 @@ Container Container::Read(std::string_view file) {
     std::string key(input.ReadBytes());
     container.metadata[std::move(key)] = input.ReadBytes();
   });
-  container.schema = Schema::Parse(container.metadata[std::string(kSchemaKey)]);
+  container.schema = ParseOnce(container.metadata[std::string(kSchemaKey)]);
   const std::string& codec = container.metadata.emplace(kCodecKey, "null").first->second;
 
   const std::string_view header = file.substr(0, file.size() - input.remaining());
@@ -54,6 +77,12 @@ Container Container::Read(std::string_view file) {
       FailCorrupt("a block is corrupt");
     }
     container.record_count += count;
+    // Growing would copy the records, and touch twice the memory. The first block tells about how much there is.
+    if (start == 0 && input.remaining() > 0) {
+      const size_t block_size = file.size() - header.size() - input.remaining();
+      const size_t ratio = std::min((container.records.size() / block_size) + 2, kMostRatioReserved);
+      container.records.reserve(std::min((file.size() * ratio) + container.records.capacity(), kMaxDecompressedSize));
+    }
   }
   if (marker.starts_with(kMarkerTag) && !marker.starts_with(MarkerStart(header, container.records))) {
     FailCorrupt("it is cut short or corrupt, for it does not match its checksum");

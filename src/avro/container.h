@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,10 +15,16 @@ namespace varve::avro {
 
 using Metadata = std::map<std::string, std::string, std::less<>>;
 
+struct FileSchema {
+  std::string json;
+  Schema type;
+};
+
 /// The contents of an Avro object container file.
 struct Container {
   Metadata metadata;
-  Schema schema;
+  /// Files with the same schema mostly share it.
+  std::shared_ptr<const FileSchema> schema;
   /// At most one for each byte of `records`.
   int64_t record_count = 0;
   /// Every block's records, decompressed and joined.

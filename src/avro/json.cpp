@@ -186,7 +186,10 @@ std::string JsonString(std::string_view text) {
   std::string quoted;
   quoted.reserve(text.size() + 2);
   quoted += '"';
-  for (const char c : text) {
+  const auto needs_escape = [](char c) { return static_cast<uint8_t>(c) < ' ' || c == '"' || c == '\\'; };
+  const size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+  quoted += text.substr(0, plain);
+  for (const char c : text.substr(plain)) {
     if (static_cast<uint8_t>(c) < ' ') {
       quoted += fmt::format("\\u{:04x}", static_cast<uint8_t>(c));
       continue;

@@ -37,15 +37,32 @@ MetadataFiles::~MetadataFiles() { RemoveIfPossible(files_, unpublished_); }
 
 std::string MetadataFiles::Write(std::string_view folder, std::string_view previous, std::string_view json,
                                  const iceberg::Properties& properties) {
+  return WriteFile(folder, previous, properties, [json](const iceberg::TextSink& write) { write(json); });
+}
+
+std::string MetadataFiles::Write(std::string_view previous, const iceberg::TableMetadata& table) {
+  return WriteFile(table.MetadataFolder(), previous, table.properties,
+                   std::bind_front(iceberg::WriteJson, std::cref(table)));
+}
+
+std::string MetadataFiles::WriteFile(std::string_view folder, std::string_view previous,
+                                     const iceberg::Properties& properties,
+                                     const std::function<void(const iceberg::TextSink&)>& write_json) {
   const bool gzip = AsksForGzip(properties);
   const std::string location =
       fmt::format("{}/{:05}-{}{}.metadata.json", folder, VersionAfter(previous), RandomUuid(), gzip ? ".gz" : "");
   const std::unique_ptr<storage::WritableFile> file = files_.Create(location);
   if (gzip) {
+    std::string json;
+    write_json([&json](std::string_view piece) { json += piece; });
     file->Append(avro::Gzip(json));
   } else {
-    file->Append(json);
-    file->Append(iceberg::ChecksumLine(json));
+    uint32_t checksum = 0;
+    write_json([&](std::string_view piece) {
+      checksum = avro::Crc32(piece, checksum);
+      file->Append(piece);
+    });
+    file->Append(iceberg::ChecksumLine(checksum));
   }
   file->Close();
   return unpublished_.emplace_back(location);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "iceberg/snapshot.h"
+#include "iceberg/table_metadata.h"
 #include "storage/file_system.h"
 
 namespace varve::catalog {
@@ -30,11 +30,15 @@ class MetadataFiles {
   /// are those of its table or view, which may ask for gzip.
   std::string Write(std::string_view folder, std::string_view previous, std::string_view json,
                     const iceberg::Properties& properties);
+  std::string Write(std::string_view previous, const iceberg::TableMetadata& table);
 
   /// Makes these files and `others` durable, then runs `publish`, which makes the catalog point to them.
   void Publish(std::span<const std::string> others, const std::function<void()>& publish);
 
  private:
+  std::string WriteFile(std::string_view folder, std::string_view previous, const iceberg::Properties& properties,
+                        const std::function<void(const iceberg::TextSink&)>& write_json);
+
   storage::FileSystem& files_;
   std::vector<std::string> unpublished_;
 };

@@ -161,9 +161,10 @@ class SqlCatalog final : public Catalog {
                                        std::span<const std::string> new_files) override {
     std::vector<TableMetadataPtr> bases;
     bases.reserve(commits.size());
+    std::set<TableName> names;
     int64_t time = 0;
     for (const TableCommit& commit : commits) {
-      Check(std::ranges::count(commits, commit.table, &TableCommit::table) == 1, "A commit names each table once");
+      Check(names.insert(commit.table).second, "A commit names each table once");
       bases.push_back(BaseOf(commit));
       time = std::max(time, iceberg::NextCommitTime(bases.back().get(), commit.change));
     }
@@ -179,8 +180,7 @@ class SqlCatalog final : public Catalog {
       }
       // Also for a new table, so that none is made with a property that its next commit would refuse.
       std::ranges::move(ForgottenVersions(base == nullptr ? table : *base, table), std::back_inserter(forgotten));
-      table.metadata_location = written.Write(table.MetadataFolder(), base == nullptr ? "" : base->metadata_location,
-                                              ToJson(table), table.properties);
+      table.metadata_location = written.Write(base == nullptr ? "" : base->metadata_location, table);
       tables[i] = std::make_shared<const TableMetadata>(std::move(table));
     }
 
@@ -473,6 +473,8 @@ std::shared_ptr<Sqlite> OpenCatalogDatabase(const std::string& path) {
   if (version < kWarehouseVersion) {
     database->Transact([&] {
       CompleteJdbcLayout(*database);
+      // Each commit asks whether any table points to the metadata file that it is about to delete.
+      database->Execute("CREATE INDEX IF NOT EXISTS varve_tables_by_location ON iceberg_tables (metadata_location)");
       database->Execute(R"(CREATE TABLE IF NOT EXISTS varve_catalog_properties (
           catalog_name TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (catalog_name, name)))");
       database->Execute(fmt::format("PRAGMA user_version = {}", kWarehouseVersion));

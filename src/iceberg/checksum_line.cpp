@@ -15,8 +15,8 @@ constexpr size_t kLength = kStart.size() + kBits + 1;
 
 }  // namespace
 
-std::string ChecksumLine(std::string_view json) {
-  return std::string(kStart) + std::bitset<kBits>(avro::Crc32(json)).to_string(' ', '\t') + '\n';
+std::string ChecksumLine(uint32_t checksum) {
+  return std::string(kStart) + std::bitset<kBits>(checksum).to_string(' ', '\t') + '\n';
 }
 
 void RemoveChecksumLine(std::string& text) {
@@ -24,7 +24,7 @@ void RemoveChecksumLine(std::string& text) {
     return;
   }
   const size_t length = text.size() - kLength;
-  if (!text.ends_with(ChecksumLine(std::string_view(text).substr(0, length)))) {
+  if (!text.ends_with(ChecksumLine(avro::Crc32(std::string_view(text).substr(0, length))))) {
     Fail(ErrorKind::kIcebergInvalidMetadata,
          "it is corrupt, for it does not match its checksum. If it was edited on purpose, remove its blank last line");
   }

@@ -1,6 +1,7 @@
 #include "iceberg/file_filter.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -259,16 +260,23 @@ bool FileFilter::MayMatch(const ManifestFile& manifest) const {
 }
 
 std::vector<Match> FileFilter::Judge(const Manifest& manifest) const {
+  std::vector<uint32_t> all(manifest.entries().size());
+  std::ranges::iota(all, 0U);
+  return Judge(manifest, all);
+}
+
+std::vector<Match> FileFilter::Judge(const Manifest& manifest, std::span<const uint32_t> indexes) const {
   std::vector<LeafJudge> judges;
   judges.reserve(tree_->leaves.size());
   for (const Leaf& leaf : tree_->leaves) {
     judges.emplace_back(leaf, manifest);
   }
   const std::span<const ManifestEntry> entries = manifest.entries();
-  std::vector<Match> verdicts(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) {
-    verdicts[i] =
-        Evaluate(tree_->shape, [&](const Predicate& leaf) { return judges[leaf.field_id].Judge(entries[i], i); });
+  std::vector<Match> verdicts;
+  verdicts.reserve(indexes.size());
+  for (const uint32_t i : indexes) {
+    verdicts.push_back(
+        Evaluate(tree_->shape, [&](const Predicate& leaf) { return judges[leaf.field_id].Judge(entries[i], i); }));
   }
   return verdicts;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "iceberg/manifest.h"
@@ -27,6 +28,9 @@ class FileFilter {
 
   /// The verdict on each of the manifest's entries, in order, deleted ones too.
   std::vector<Match> Judge(const Manifest& manifest) const;
+
+  /// The same for just the entries at these indexes.
+  std::vector<Match> Judge(const Manifest& manifest, std::span<const uint32_t> indexes) const;
 
  private:
   struct Tree;

@@ -1,5 +1,6 @@
 #include "iceberg/json_parts.h"
 
+#include <fmt/compile.h>
 #include <fmt/ranges.h>
 
 #include <utility>
@@ -238,7 +239,8 @@ std::string ToJson(const Schema& schema) {
   return fmt::format(
       R"({{"type":"struct","schema-id":{}{},"fields":{}{}}})", schema.id(),
       identifiers.empty() ? "" : fmt::format(R"(,"identifier-field-ids":[{}])", fmt::join(identifiers, ",")),
-      schema.SpellFields([](const std::vector<Field>& fields) { return JsonArray(fields, FieldToJson); }), schema.other_json());
+      schema.SpellFields([](const std::vector<Field>& fields) { return JsonArray(fields, FieldToJson); }),
+      schema.other_json());
 }
 
 std::string PartitionFieldsToJson(const PartitionSpec& spec) {
@@ -258,7 +260,7 @@ std::string ToJson(const SortOrder& order) {
 }
 
 std::string ToJson(const SnapshotRef& ref) {
-  return fmt::format(R"({{"snapshot-id":{},"type":"{}"{}{}{}{}}})", ref.snapshot_id,
+  return fmt::format(FMT_COMPILE(R"({{"snapshot-id":{},"type":"{}"{}{}{}{}}})"), ref.snapshot_id,
                      ref.kind == RefKind::kTag ? "tag" : "branch",
                      OptionalMember("min-snapshots-to-keep", ref.min_snapshots_to_keep),
                      OptionalMember("max-snapshot-age-ms", ref.max_snapshot_age_ms),

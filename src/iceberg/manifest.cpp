@@ -31,6 +31,7 @@ constexpr std::array<int, kMetricsMapCount> kMetricsMapIds = {kValueCounts, kNul
                                                               kUpperBounds};
 
 constexpr size_t kMostFieldsAtOnce = 128;
+constexpr size_t kLargeRecords = 1 << 20;
 constexpr size_t kMapNodeSize = 96;
 
 /// Where the parts of an entry lie among the records. No map can start at 0, which means that it is absent.
@@ -266,12 +267,14 @@ class Manifest::Decoded {
   Decoded(std::string_view bytes, const ManifestFile& file, const PartitionSpec& spec)
       : location(file.path), spec_id(file.spec_id) {
     avro::Container container = avro::Container::Read(bytes);
-    schema_json = std::move(container.metadata["avro.schema"]);
-    schema_ = std::move(container.schema);
-    file_schema = &FileSchemaOf(schema_);
+    schema = std::move(container.schema);
+    file_schema = &FileSchemaOf(schema->type);
     std::ranges::transform(kMetricsMapIds, map_schemas_.begin(), [this](int id) { return file_schema->FindField(id); });
     records_ = std::move(container.records);
-    records_.shrink_to_fit();
+    // Room that was never touched takes no memory if it is whole pages.
+    if (records_.size() < kLargeRecords) {
+      records_.shrink_to_fit();
+    }
 
     PartitionReader partition_reader(file_schema->FindField(kPartition), spec, partitions);
     Decoder input(records_);
@@ -286,8 +289,7 @@ class Manifest::Decoded {
     if (file.first_row_id && file.content == ManifestContent::kData) {
       InheritRowIds(*file.first_row_id);
     }
-    // The parsed schema takes about as much room as its text.
-    memory_usage = sizeof *this + location.size() + 2 * schema_json.size() + records_.size() +
+    memory_usage = sizeof *this + location.size() + records_.size() +
                    entries.size() * (sizeof(ManifestEntry) + sizeof(Offsets)) +
                    partitions.size() * (sizeof(Partition) + spec.fields.size() * sizeof(Value));
   }
@@ -303,7 +305,8 @@ class Manifest::Decoded {
     const std::scoped_lock lock(mutex_);
     if (!metrics_.contains(field_id)) {
       // To find one field's metrics is to pass over the others', so once many are wanted, neighbors come along.
-      const auto count = static_cast<int>(std::bit_floor(std::clamp<size_t>(metrics_.size() / 4, 1, kMostFieldsAtOnce)));
+      const auto count =
+          static_cast<int>(std::bit_floor(std::clamp<size_t>(metrics_.size() / 4, 1, kMostFieldsAtOnce)));
       NamingFile("manifest", location, [&] { DecodeMetrics(field_id & -count, count); });
     }
     return metrics_[field_id];
@@ -321,7 +324,7 @@ class Manifest::Decoded {
 
   std::string location;
   int spec_id;
-  std::string schema_json;
+  std::shared_ptr<const avro::FileSchema> schema;
   const avro::Schema* file_schema = nullptr;
   std::vector<ManifestEntry> entries;
   std::vector<Partition> partitions;
@@ -347,7 +350,7 @@ class Manifest::Decoded {
     std::optional<int64_t> sequence_number;
     std::optional<int64_t> file_sequence_number;
     entry.snapshot_id = manifest.added_snapshot_id;
-    ReadRecord(input, schema_, [&](const avro::Schema& field) {
+    ReadRecord(input, schema->type, [&](const avro::Schema& field) {
       switch (field.field_id) {
         case kStatus:
           entry.status = ReadEnum(input, EntryStatus::kDeleted);
@@ -376,7 +379,7 @@ class Manifest::Decoded {
     }
     // A guess at the age of a kept file could bring deleted rows back. Version 1 has no such numbers, and means 0.
     if (!sequence_number && entry.status == EntryStatus::kExisting) {
-      if (manifest.sequence_number > 0 && schema_.FindField(kSequenceNumber) != nullptr) {
+      if (manifest.sequence_number > 0 && schema->type.FindField(kSequenceNumber) != nullptr) {
         FailCorrupt("an existing entry has no sequence number");
       }
       sequence_number = 0;
@@ -501,7 +504,6 @@ class Manifest::Decoded {
     }
   }
 
-  avro::Schema schema_;
   std::array<const avro::Schema*, kMetricsMapCount> map_schemas_{};
   std::string records_;
   std::vector<Offsets> offsets_;
@@ -563,7 +565,7 @@ DataFile Manifest::File(size_t index) const {
 }
 
 std::optional<std::string_view> Manifest::EncodedFile(size_t index, std::string_view avro_schema) const {
-  return avro_schema == decoded_->schema_json && !decoded_->InheritsRowId(index)
+  return avro_schema == decoded_->schema->json && !decoded_->InheritsRowId(index)
              ? std::optional(decoded_->FileBytes(index))
              : std::nullopt;
 }

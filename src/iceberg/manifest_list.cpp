@@ -157,12 +157,12 @@ bool ReadField(Decoder& input, const avro::Schema& field, ManifestFile& file) {
 
 std::vector<ManifestFile> DecodeList(std::string_view bytes) {
   const avro::Container container = avro::Container::Read(bytes);
-  CheckSchema(container.schema);
+  CheckSchema(container.schema->type);
   std::vector<ManifestFile> manifests;
   Decoder input(container.records);
   for (int64_t i = 0; i < container.record_count; ++i) {
     ManifestFile& file = manifests.emplace_back(Undescribed());
-    ReadRecord(input, container.schema, [&](const avro::Schema& field) { return ReadField(input, field, file); });
+    ReadRecord(input, container.schema->type, [&](const avro::Schema& field) { return ReadField(input, field, file); });
     if (file.path.empty()) {
       avro::FailCorrupt("an entry names no manifest");
     }

@@ -173,7 +173,7 @@ std::optional<std::string> RewriteRecords(avro::Container container, const NewPa
     Encoder& output = writer.StartRecord();
     const char* start = input.position();
     const size_t written = output.bytes().size();
-    (RecordCopier(input, output, paths).*copy)(container.schema);
+    (RecordCopier(input, output, paths).*copy)(container.schema->type);
     has_changed |= std::string_view(output.bytes()).substr(written) != std::string_view(start, input.position());
   }
   if (!has_changed) {
@@ -234,7 +234,7 @@ std::optional<std::string> EditMetadata(std::string bytes, std::string_view loca
     }
   });
   return edited.transform(
-      [&](const std::string& json) { return is_gzipped ? avro::Gzip(json) : json + ChecksumLine(json); });
+      [&](const std::string& json) { return is_gzipped ? avro::Gzip(json) : json + ChecksumLine(avro::Crc32(json)); });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "iceberg/json_parts.h"
+#include "iceberg/summary.h"
 
 namespace varve::iceberg {
 namespace {
@@ -17,8 +18,9 @@ constexpr size_t kMaxRecent = 256;
 }  // namespace
 
 Properties Snapshot::Summary() const {
-  Properties summary = PropertiesFromJson(avro::JsonDocument(json).root()["summary"]);
-  summary.erase("operation");
+  Properties summary;
+  VisitSummary(*this,
+               [&](std::string_view key, std::string_view value) { summary.emplace_hint(summary.end(), key, value); });
   return summary;
 }
 

@@ -150,7 +150,7 @@ std::string ShortMembers(const TableMetadata& table) {
   }
   std::string refs;
   for (const auto& [name, ref] : table.refs) {
-    refs += fmt::format("{}{}:{}", refs.empty() ? "" : ",", JsonString(name), ToJson(ref));
+    refs.append(refs.empty() ? "" : ",").append(JsonString(name)).append(":").append(ToJson(ref));
   }
   add("refs", "{" + refs + "}");
   add("statistics", JsonArray(table.statistics, &StatisticsFile::json));

@@ -317,8 +317,7 @@ analyzer::ResolvedTable Context::Resolve(const TableRequest& request) {
     if (request.version || request.branch) {
       Fail(ErrorKind::kNotSupported, "'{}' is not an Iceberg table, and has no versions", request.table.text);
     }
-    Rows rows = ReadSystemTable(*this, request.catalog, request.schema, request.table.Folded());
-    return analyzer::MakeRowSource(std::move(rows.columns), std::move(rows.rows));
+    return ReadSystemTable(*this, request.catalog, request.schema, request.table.Folded());
   }
   const TableSpelling spelling = ParseTableSpelling(request.table.text);
   const SchemaName schema = Admit(request.catalog, request.schema, Intent::kName);

@@ -9,6 +9,7 @@
 
 #include "iceberg/values.h"
 #include "table/delete_index.h"
+#include "table/file_lookup.h"
 
 namespace varve::table {
 namespace {
@@ -84,11 +85,29 @@ bool MayReach(const iceberg::TableMetadata& table, std::span<const FileRef> dele
   });
 }
 
+/// The paths of the data files that `deletes` are about, or nothing unless each is about just one.
+std::optional<std::vector<std::string>> DataFilesOf(const iceberg::TableMetadata& table,
+                                                    std::span<const FileRef> deletes) {
+  const iceberg::PathSpelling spelling(table);
+  std::vector<std::string> paths;
+  paths.reserve(deletes.size());
+  for (const FileRef& file : deletes) {
+    const auto path = file.entry().content == FileContent::kPositionDeletes ? OnlyDataFileOf(file) : std::nullopt;
+    if (!path) {
+      return std::nullopt;
+    }
+    paths.push_back(spelling.Of(*path));
+  }
+  return paths;
+}
+
 /// Adds the tasks of one step to a plan.
 class StepPlanner {
  public:
-  StepPlanner(const Table& table, const Step& step, uint32_t number, ScanPlan& plan)
+  /// `lookup` is null for a lone step, which would not make up for its indexes.
+  StepPlanner(const Table& table, FileLookup* lookup, const Step& step, uint32_t number, ScanPlan& plan)
       : table_(table),
+        lookup_(lookup),
         number_(number),
         plan_(plan),
         manifests_{LoadManifestList(table, step.from), LoadManifestList(table, step.to)} {
@@ -105,16 +124,8 @@ class StepPlanner {
 
   void Plan() {
     const std::vector<FilePair> files = Candidates();
-    int64_t oldest = INT64_MAX;
-    for (const FilePair& pair : files) {
-      for (const std::optional<FileRef>& file : pair) {
-        oldest = file ? std::min(oldest, file->entry().sequence_number) : oldest;
-      }
-    }
     for (size_t end = 0; end < 2; ++end) {
-      deletes_[end] = LiveFiles(table_, *manifests_[end], [&](const ManifestFile& file) {
-        return file.content == ManifestContent::kDeletes && file.sequence_number >= oldest;
-      });
+      deletes_[end] = DeletesNear(end, files);
     }
     const Ends<DeleteIndex> indexes{DeleteIndex(*table_.metadata, deletes_[0]),
                                     DeleteIndex(*table_.metadata, deletes_[1])};
@@ -128,6 +139,36 @@ class StepPlanner {
   }
 
  private:
+  /// What `look_up` finds in the manifests of an end that are `wanted`. Without it, all their files.
+  std::vector<FileRef> Find(size_t end, const std::function<bool(const ManifestFile&)>& wanted,
+                            const std::function<std::vector<FileRef>(const ManifestFile&)>& look_up) const {
+    if (lookup_ == nullptr || !look_up) {
+      return LiveFiles(table_, *manifests_[end], wanted);
+    }
+    std::vector<FileRef> found;
+    for (const ManifestFile& file : *manifests_[end]) {
+      if (file.live_files() > 0 && wanted(file)) {
+        std::ranges::move(look_up(file), std::back_inserter(found));
+      }
+    }
+    return found;
+  }
+
+  /// Delete files of an end, among them all that apply to its side of `pairs`.
+  std::vector<FileRef> DeletesNear(size_t end, std::span<const FilePair> pairs) const {
+    std::vector<FileRef> data_files;
+    int64_t oldest = INT64_MAX;
+    for (const FilePair& pair : pairs) {
+      if (const std::optional<FileRef>& file = pair[end]) {
+        oldest = std::min(oldest, data_files.emplace_back(*file).entry().sequence_number);
+      }
+    }
+    const auto may_apply = [&](const ManifestFile& file) {
+      return file.content == ManifestContent::kDeletes && file.sequence_number >= oldest;
+    };
+    return Find(end, may_apply, [&](const ManifestFile& file) { return lookup_->DeletesOf(file, data_files); });
+  }
+
   /// The files of the manifests that only one end has.
   Ends<std::vector<FileRef>> OwnFiles(ManifestContent content) const {
     const auto wanted = [&](const ManifestFile& file) {
@@ -156,7 +197,13 @@ class StepPlanner {
       return !changed.empty() && file.content == ManifestContent::kData && shared_.contains(file.path) &&
              MayReach(*table_.metadata, changed, file);
     };
-    for (const FileRef& file : LiveFiles(table_, *manifests_[0], is_reached)) {
+    std::function<std::vector<FileRef>(const ManifestFile&)> look_up;
+    if (auto paths = DataFilesOf(*table_.metadata, changed)) {
+      look_up = [this, paths = *std::move(paths)](const ManifestFile& file) {
+        return lookup_->DataFilesAt(file, paths);
+      };
+    }
+    for (const FileRef& file : Find(0, is_reached, look_up)) {
       if (!index.For(file).empty()) {
         pairs.push_back({file, file});
       }
@@ -199,6 +246,7 @@ class StepPlanner {
   }
 
   const Table& table_;
+  FileLookup* lookup_;
   uint32_t number_;
   ScanPlan& plan_;
   Ends<ManifestListPtr> manifests_;
@@ -213,8 +261,9 @@ ScanPlan PlanDifference(const Table& table, const Step& step) { return PlanDiffe
 
 ScanPlan PlanDifferences(const Table& table, std::span<const Step> steps) {
   ScanPlan plan;
+  FileLookup lookup(table);
   for (uint32_t i = 0; i < steps.size(); ++i) {
-    StepPlanner(table, steps[i], i, plan).Plan();
+    StepPlanner(table, steps.size() > 1 ? &lookup : nullptr, steps[i], i, plan).Plan();
   }
   return plan;
 }

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "iceberg/values.h"
+#include "table/candidates.h"
 #include "table/delete_index.h"
 #include "table/table_filter.h"
 
@@ -14,13 +15,13 @@ using iceberg::ManifestContent;
 using iceberg::ManifestFile;
 using iceberg::Match;
 
-std::vector<ScanTask> TasksOf(const ManifestPtr& manifest, const TableFilter& filter, const DeleteIndex& deletes) {
-  const std::vector<Match> matches = filter.For(manifest->spec_id()).Judge(*manifest);
-  const auto entries = manifest->entries();
+std::vector<ScanTask> TasksOf(const ManifestPtr& manifest, std::span<const uint32_t> candidates,
+                              const TableFilter& filter, const DeleteIndex& deletes) {
+  const std::vector<Match> matches = filter.For(manifest->spec_id()).Judge(*manifest, candidates);
   std::vector<ScanTask> tasks;
-  for (uint32_t i = 0; i < matches.size(); ++i) {
-    if (matches[i] != Match::kNone && entries[i].is_live()) {
-      ScanTask& task = tasks.emplace_back(FileRef{manifest, i}, matches[i] == Match::kAll);
+  for (size_t i = 0; i < matches.size(); ++i) {
+    if (matches[i] != Match::kNone) {
+      ScanTask& task = tasks.emplace_back(FileRef{manifest, candidates[i]}, matches[i] == Match::kAll);
       task.deletes = deletes.For(task.file);
     }
   }
@@ -69,8 +70,10 @@ ScanPlan PlanScan(const TableVersion& version, const iceberg::Predicate& predica
     }
   }
   std::vector<std::vector<ScanTask>> parts(chosen.size());
-  VisitManifests(version, chosen,
-                 [&](size_t i, const ManifestPtr& manifest) { parts[i] = TasksOf(manifest, filter, deletes); });
+  VisitCandidates(version, chosen, predicate,
+                  [&](size_t i, const ManifestPtr& manifest, std::span<const uint32_t> candidates) {
+                    parts[i] = TasksOf(manifest, candidates, filter, deletes);
+                  });
 
   size_t count = 0;
   for (const auto& part : parts) {

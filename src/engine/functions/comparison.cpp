@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "engine/functions/bound.h"
 #include "engine/functions/collections.h"
+#include "engine/functions/constant_list.h"
 #include "engine/functions/families.h"
 #include "engine/value_text.h"
 
@@ -419,6 +420,9 @@ Term InList(Builder& builder, Terms terms) {
   }
   for (Term& term : terms) {
     term = GroupingKey(builder, std::move(term));
+  }
+  if (const auto items = std::span(terms).subspan(1); terms[0].constant() == nullptr && IsLongConstantList(items)) {
+    return InConstantList(std::move(terms[0]), items);
   }
   return MakeOperator(ExpressionType::COMPARE_IN, kBoolean, std::move(terms));
 }

@@ -1,8 +1,13 @@
 #include "engine/lower/row_scan.h"
 
+#include <duckdb/execution/expression_executor.hpp>
 #include <duckdb/parser/tableref/table_function_ref.hpp>
+#include <duckdb/planner/expression/list.hpp>
+#include <duckdb/planner/operator/logical_get.hpp>
+#include <set>
 
 #include "engine/errors.h"
+#include "engine/functions/bound.h"
 #include "engine/types.h"
 
 namespace varve::engine {
@@ -85,9 +90,47 @@ void Read(duckdb::ClientContext& /*client*/, duckdb::TableFunctionInput& input, 
   });
 }
 
+/// Offers the source a condition that is on just one of its columns.
+void Narrow(duckdb::ClientContext& client, const duckdb::LogicalGet& get, Bound condition, Rows& rows) {
+  std::set<size_t> columns;
+  duckdb::LogicalType type;
+  ReplaceEach(condition, duckdb::ExpressionClass::BOUND_COLUMN_REF, [&](Bound& part) {
+    const auto& reference = part->Cast<duckdb::BoundColumnRefExpression>();
+    const bool is_own = reference.Depth() == 0 && reference.Binding().table_index == get.table_index;
+    columns.insert(is_own ? get.GetColumnIndex(reference.Binding()).GetPrimaryIndex() : SIZE_MAX);
+    type = reference.GetReturnType();
+    part = duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0);
+  });
+  if (columns.size() != 1 || *columns.begin() >= rows.source->columns().size()) {
+    return;
+  }
+  std::optional<duckdb::ExpressionExecutor> executor;
+  const auto may_pass = [&](const Value& value) {
+    duckdb::DataChunk input;
+    input.data.emplace_back(ToDuckValue(value, type), duckdb::count_t(1));
+    input.SetCardinalityUnsafe(1);
+    duckdb::SelectionVector passing(1);
+    return (executor ? *executor : executor.emplace(client, *condition)).SelectExpression(input, passing) > 0;
+  };
+  if (auto narrowed = rows.source->Narrow(*columns.begin(), may_pass)) {
+    rows.source = std::move(narrowed);
+  }
+}
+
+/// Leaves the conditions where they are, for they must still be applied to the rows.
+void NoteConditions(duckdb::ClientContext& client, duckdb::LogicalGet& get, duckdb::FunctionData* data,
+                    duckdb::vector<Bound>& conditions) {
+  for (const Bound& condition : conditions) {
+    if (!condition->CanThrow() && !condition->IsVolatile() && !condition->HasSubquery()) {
+      InCallback([&] { Narrow(client, get, condition->Copy(), static_cast<Rows&>(*data)); });
+    }
+  }
+}
+
 duckdb::TableFunction MakeFunction() {
   duckdb::TableFunction function("varve_rows", duckdb::vector<duckdb::LogicalType>(), Read, Bind, Start);
   function.projection_pushdown = true;
+  function.pushdown_complex_filter = NoteConditions;
   function.cardinality = [](duckdb::ClientContext& /*client*/, const duckdb::FunctionData* data) {
     const size_t rows = InCallback([&] { return SourceOf(*data).size(); });
     return duckdb::make_uniq<duckdb::NodeStatistics>(rows, rows);

@@ -5,6 +5,7 @@
 #include <duckdb/planner/expression/list.hpp>
 #include <optional>
 
+#include "engine/functions/constant_list.h"
 #include "engine/types.h"
 #include "iceberg/file_filter.h"
 #include "iceberg/values.h"
@@ -99,6 +100,14 @@ Predicate Compare(ExpressionType comparison, const Expression& left, const Expre
               {&constant, 1}, find);
 }
 
+/// True unless `call` tests a field against a constant list.
+Predicate FromList(Operator op, const Expression& call, const FieldFinder& find) {
+  const std::vector<Value>* items = ConstantListOf(call);
+  const Field* field =
+      items == nullptr ? nullptr : FieldOf(*call.Cast<BoundFunctionExpression>().GetChildren()[0], find);
+  return field == nullptr ? Predicate::True() : Predicate::Test(op, *field, *items);
+}
+
 Predicate FromFunction(const BoundFunctionExpression& call, const FieldFinder& find) {
   using Between = duckdb::BoundBetweenExpression;
   const auto& arguments = call.GetChildren();
@@ -119,10 +128,13 @@ Predicate FromFunction(const BoundFunctionExpression& call, const FieldFinder& f
   if (optional && arguments.size() == 1 && arguments[0]->GetExpressionClass() == ExpressionClass::BOUND_REF) {
     return ToPredicate(*optional, find);
   }
-  return Predicate::True();
+  return FromList(Operator::kIn, call, find);
 }
 
 Predicate FromOperator(const duckdb::BoundOperatorExpression& test, const FieldFinder& find) {
+  if (test.GetExpressionType() == ExpressionType::OPERATOR_NOT) {
+    return FromList(Operator::kNotIn, *test.GetChildren()[0], find);
+  }
   const std::optional<Operator> op = ToOperator(test.GetExpressionType());
   if (!op) {
     return Predicate::True();
@@ -164,19 +176,20 @@ Predicate ToPredicate(const Expression& condition, const FieldFinder& find) {
 std::vector<uint32_t> MatchingTasks(const iceberg::TableMetadata& table, std::span<const table::ScanTask> tasks,
                                     const Predicate& predicate) {
   std::map<int, iceberg::FileFilter> filters;
-  std::unordered_map<const iceberg::Manifest*, std::vector<iceberg::Match>> verdicts;
-  const auto may_match = [&](const table::FileRef& file) {
-    const auto [place, is_new] = verdicts.try_emplace(file.manifest.get());
-    if (is_new) {
-      const auto filter = filters.try_emplace(file.spec_id(), predicate, table.SpecById(file.spec_id())).first;
-      place->second = filter->second.Judge(*file.manifest);
-    }
-    return place->second[file.index] != iceberg::Match::kNone;
-  };
   std::vector<uint32_t> matching;
-  for (uint32_t i = 0; i < tasks.size(); ++i) {
-    if (predicate.is_true() || may_match(tasks[i].file)) {
-      matching.push_back(i);
+  std::vector<uint32_t> entries;
+  for (uint32_t first = 0; first < tasks.size(); first += entries.size()) {
+    const table::FileRef& file = tasks[first].file;
+    entries.clear();
+    for (size_t i = first; i < tasks.size() && tasks[i].file.manifest == file.manifest; ++i) {
+      entries.push_back(tasks[i].file.index);
+    }
+    const auto filter = filters.try_emplace(file.spec_id(), predicate, table.SpecById(file.spec_id())).first;
+    const std::vector<iceberg::Match> verdicts = filter->second.Judge(*file.manifest, entries);
+    for (uint32_t i = 0; i < verdicts.size(); ++i) {
+      if (verdicts[i] != iceberg::Match::kNone) {
+        matching.push_back(first + i);
+      }
     }
   }
   return matching;

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
-#include <unordered_set>
+#include <numeric>
 
 #include "analyzer/analyzer.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/summary.h"
 #include "session/metadata/file_tables.h"
 #include "session/rows.h"
 #include "table/layout.h"
@@ -21,17 +21,33 @@ using iceberg::SnapshotLogEntry;
 using iceberg::SnapshotPtr;
 using iceberg::TableMetadata;
 
+/// Most histories are a straight line, where a guess saves the search.
+std::optional<size_t> PlaceOf(const iceberg::SnapshotList& snapshots, int64_t id, size_t guess) {
+  return guess < snapshots.size() && snapshots[guess]->id == id ? guess : snapshots.IndexOf(id);
+}
+
+std::vector<size_t> PlacesByTime(const iceberg::SnapshotList& snapshots) {
+  std::vector<size_t> places(snapshots.size());
+  std::ranges::iota(places, size_t{0});
+  const auto time_of = [&](size_t place) { return snapshots[place]->timestamp_ms; };
+  if (!std::ranges::is_sorted(places, {}, time_of)) {
+    std::ranges::stable_sort(places, {}, time_of);
+  }
+  return places;
+}
+
 /// Parses summaries only for queries that read them.
 class Snapshots final : public analyzer::RowSource {
  public:
-  Snapshots(const TableMetadata& table, TimeZone zone) : snapshots_(SnapshotsByTime(table)), zone_(zone) {}
+  Snapshots(const TableMetadata& table, TimeZone zone)
+      : snapshots_(table.snapshots), places_(PlacesByTime(snapshots_)), zone_(zone) {}
 
   const std::vector<analyzer::NamedType>& columns() const override { return columns_; }
   size_t size() const override { return snapshots_.size(); }
 
   Value Get(size_t row, size_t column) const override {
     enum : uint8_t { kCommittedAt, kId, kParentId, kOperation, kManifestList };
-    const iceberg::Snapshot& snapshot = *snapshots_[row];
+    const iceberg::Snapshot& snapshot = *snapshots_[places_[row]];
     switch (column) {
       case kCommittedAt:
         return InstantValue(snapshot.timestamp_ms, zone_);
@@ -50,17 +66,21 @@ class Snapshots final : public analyzer::RowSource {
 
  private:
   static Value SummaryOf(const iceberg::Snapshot& snapshot) {
+    constexpr size_t kUsualSummaryValues = 40;
     std::vector<Value> entries;
-    for (const auto& [key, value] : snapshot.Summary()) {
-      entries.insert(entries.end(), {key, value});
-    }
+    entries.reserve(kUsualSummaryValues);
+    iceberg::VisitSummary(snapshot, [&](std::string_view key, std::string_view value) {
+      entries.emplace_back(std::string(key));
+      entries.emplace_back(std::string(value));
+    });
     return entries;
   }
 
   std::vector<analyzer::NamedType> columns_ = Columns(
       "committed_at timestamp(3) with time zone, snapshot_id bigint, parent_id bigint, operation varchar, "
       "manifest_list varchar, summary map(varchar, varchar)");
-  std::vector<SnapshotPtr> snapshots_;
+  iceberg::SnapshotList snapshots_;
+  std::vector<size_t> places_;
   TimeZone zone_;
 };
 
@@ -68,37 +88,82 @@ RowSourcePtr SnapshotsTable(const TableMetadata& table, TimeZone zone) {
   return std::make_shared<const Snapshots>(table, zone);
 }
 
-RowSourcePtr LogTable(const TableMetadata& table, const iceberg::SharedList<SnapshotLogEntry>& entries, TimeZone zone) {
-  std::unordered_set<int64_t> ancestors;
-  for (const SnapshotPtr& ancestor : table::Ancestors(table, table.current_snapshot())) {
-    ancestors.insert(ancestor->id);
+/// Times at which snapshots were main's head.
+class Log final : public analyzer::RowSource {
+ public:
+  struct Entry {
+    int64_t time_ms = 0;
+    int64_t snapshot_id = 0;
+    /// In the table's list, unless it has expired.
+    std::optional<size_t> place;
+  };
+
+  Log(const TableMetadata& table, std::vector<Entry> entries, TimeZone zone)
+      : snapshots_(table.snapshots), entries_(std::move(entries)), is_ancestor_(snapshots_.size()), zone_(zone) {
+    const SnapshotPtr head = table.current_snapshot();
+    for (auto place = head ? snapshots_.IndexOf(head->id) : std::nullopt; place && !is_ancestor_[*place];) {
+      is_ancestor_[*place] = true;
+      const std::optional<int64_t> parent_id = snapshots_[*place]->parent_id;
+      place = parent_id ? PlaceOf(snapshots_, *parent_id, *place - 1) : std::nullopt;
+    }
   }
-  std::vector<Row> rows;
-  for (const auto& [time, id, other_json] : entries) {
-    const SnapshotPtr snapshot = table.snapshots.Find(id);
-    rows.push_back(
-        {InstantValue(time, zone), id, snapshot ? ValueOrNull(snapshot->parent_id) : Value(), ancestors.contains(id)});
+
+  const std::vector<analyzer::NamedType>& columns() const override { return columns_; }
+  size_t size() const override { return entries_.size(); }
+
+  Value Get(size_t row, size_t column) const override {
+    enum : uint8_t { kTime, kId, kParentId };
+    const auto& [time_ms, id, place] = entries_[row];
+    switch (column) {
+      case kTime:
+        return InstantValue(time_ms, zone_);
+      case kId:
+        return id;
+      case kParentId:
+        return place ? ValueOrNull(snapshots_[*place]->parent_id) : Value();
+      default:
+        return place && is_ancestor_[*place];
+    }
   }
-  return analyzer::MakeRowSource(Columns("made_current_at timestamp(3) with time zone, snapshot_id bigint, "
-                                         "parent_id bigint, is_current_ancestor boolean"),
-                                 std::move(rows));
+
+ private:
+  std::vector<analyzer::NamedType> columns_ = Columns(
+      "made_current_at timestamp(3) with time zone, snapshot_id bigint, parent_id bigint, is_current_ancestor boolean");
+  iceberg::SnapshotList snapshots_;
+  std::vector<Entry> entries_;
+  std::vector<bool> is_ancestor_;
+  TimeZone zone_;
+};
+
+std::vector<Log::Entry> LogEntries(const TableMetadata& table) {
+  std::vector<Log::Entry> entries;
+  entries.reserve(table.snapshot_log.size());
+  size_t next = 0;
+  for (const auto& [time, id, other_json] : table.snapshot_log) {
+    next = entries.emplace_back(time, id, PlaceOf(table.snapshots, id, next)).place.value_or(next) + 1;
+  }
+  return entries;
 }
 
 RowSourcePtr SnapshotLogTable(const TableMetadata& table, TimeZone zone) {
-  return LogTable(table, table.snapshot_log, zone);
+  return std::make_shared<const Log>(table, LogEntries(table), zone);
 }
 
 /// One row for each snapshot, so that a join with $snapshots repeats none.
 RowSourcePtr HistoryTable(const TableMetadata& table, TimeZone zone) {
-  std::unordered_map<int64_t, int64_t> first_current;
-  for (const auto& [time, id, other_json] : table.snapshot_log) {
-    first_current.emplace(id, time);
+  std::vector<std::optional<int64_t>> first_current(table.snapshots.size());
+  for (const auto& [time, id, place] : LogEntries(table)) {
+    if (place && !first_current[*place]) {
+      first_current[*place] = time;
+    }
   }
-  iceberg::SharedList<SnapshotLogEntry> entries;
-  for (const SnapshotPtr& snapshot : SnapshotsByTime(table)) {
-    entries.push_back({first_current.emplace(snapshot->id, snapshot->timestamp_ms).first->second, snapshot->id});
+  std::vector<Log::Entry> entries;
+  entries.reserve(first_current.size());
+  for (const size_t place : PlacesByTime(table.snapshots)) {
+    const iceberg::Snapshot& snapshot = *table.snapshots[place];
+    entries.push_back({first_current[place].value_or(snapshot.timestamp_ms), snapshot.id, place});
   }
-  return LogTable(table, entries, zone);
+  return std::make_shared<const Log>(table, std::move(entries), zone);
 }
 
 RowSourcePtr RefsTable(const TableMetadata& table, TimeZone /*zone*/) {
@@ -201,8 +266,11 @@ RowSourcePtr OpenMetadataTable(std::string_view kind, const table::TableVersion&
 }
 
 std::vector<SnapshotPtr> SnapshotsByTime(const TableMetadata& table) {
-  std::vector<SnapshotPtr> snapshots(table.snapshots.begin(), table.snapshots.end());
-  std::ranges::stable_sort(snapshots, {}, &iceberg::Snapshot::timestamp_ms);
+  std::vector<SnapshotPtr> snapshots;
+  snapshots.reserve(table.snapshots.size());
+  for (const size_t place : PlacesByTime(table.snapshots)) {
+    snapshots.push_back(table.snapshots[place]);
+  }
   return snapshots;
 }
 

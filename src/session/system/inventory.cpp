@@ -25,28 +25,11 @@ void Describe(const iceberg::Schema& schema, const iceberg::Properties& properti
   }
 }
 
-void AddDetails(const ObjectName& object, ObjectFacts& facts) {
-  UnlessUnreadable([&] {
-    if (facts.is_view) {
-      const iceberg::ViewMetadataPtr view = LoadView(object);
-      Describe(view->definition().schema, view->properties, facts);
-      const analyzer::ViewDefinition definition = ReadView(object, *view);
-      facts.view_sql = definition.sql;
-      for (size_t i = 0; i < definition.columns.size(); ++i) {
-        facts.columns[i].type = definition.columns[i].type;
-      }
-    } else {
-      const iceberg::TableMetadataPtr table = object.catalog->LoadTable(object.name);
-      Describe(table->schema(), table->properties, facts);
-    }
-  });
-}
-
-void AddSystemTables(const std::string& catalog, bool details, std::vector<ObjectFacts>& objects) {
+void AddSystemTables(const std::string& catalog, std::vector<ObjectFacts>& objects) {
   for (const SystemTable& table : SystemTables()) {
     if (IsSystemSchema(catalog, table.schema)) {
       objects.push_back({catalog, std::string(table.schema), std::string(table.name)});
-      for (analyzer::NamedType& column : details ? Columns(table.columns) : std::vector<analyzer::NamedType>()) {
+      for (analyzer::NamedType& column : Columns(table.columns)) {
         objects.back().columns.push_back({std::move(column.name), std::move(column.type)});
       }
     }
@@ -99,10 +82,10 @@ std::vector<std::string> SchemaNames(const Context& context, const std::optional
   return names;
 }
 
-std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs, bool details) {
+std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs) {
   std::vector<ObjectFacts> objects;
   ForEachCatalog(catalogs, [&](const std::string& name) {
-    AddSystemTables(name, details, objects);
+    AddSystemTables(name, objects);
     if (name == kSystemCatalog) {
       return;
     }
@@ -110,13 +93,32 @@ std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std
     for (const std::string& schema : catalog->ListNamespaces()) {
       for (const catalog::Entry& entry : ListableEntries(context, {catalog, schema})) {
         objects.push_back({name, schema, entry.name, entry.kind == catalog::EntryKind::kView});
-        if (details) {
-          AddDetails({catalog, {schema, entry.name}}, objects.back());
-        }
+        objects.back().source = catalog;
       }
     }
   });
   return objects;
+}
+
+void AddDetails(ObjectFacts& facts) {
+  if (!facts.source) {
+    return;
+  }
+  const ObjectName object{facts.source, {facts.schema, facts.name}};
+  UnlessUnreadable([&] {
+    if (facts.is_view) {
+      const iceberg::ViewMetadataPtr view = LoadView(object);
+      Describe(view->definition().schema, view->properties, facts);
+      const analyzer::ViewDefinition definition = ReadView(object, *view);
+      facts.view_sql = definition.sql;
+      for (size_t i = 0; i < definition.columns.size(); ++i) {
+        facts.columns[i].type = definition.columns[i].type;
+      }
+    } else {
+      const iceberg::TableMetadataPtr table = object.catalog->LoadTable(object.name);
+      Describe(table->schema(), table->properties, facts);
+    }
+  });
 }
 
 std::vector<Row> SchemaRows(const Context& context, const std::vector<std::string>& catalogs) {
@@ -132,21 +134,18 @@ std::vector<Row> SchemaRows(const Context& context, const std::vector<std::strin
 std::vector<Row> TableRows(const Context& context, const std::vector<std::string>& catalogs,
                            std::string_view table_type) {
   std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, false)) {
+  for (const ObjectFacts& object : Inventory(context, catalogs)) {
     rows.push_back({object.catalog, object.schema, object.name, std::string(object.is_view ? "VIEW" : table_type)});
   }
   return rows;
 }
 
-std::vector<Row> ColumnRows(const Context& context, const std::vector<std::string>& catalogs,
-                            Row (*describe)(const ColumnFacts& column, int64_t position)) {
+std::vector<Row> ColumnRows(const ObjectFacts& object, Row (*describe)(const ColumnFacts& column, int64_t position)) {
   std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
-    int64_t position = 0;
-    for (const ColumnFacts& column : object.columns) {
-      Row& row = rows.emplace_back(Row{object.catalog, object.schema, object.name, column.name});
-      std::ranges::move(describe(column, ++position), std::back_inserter(row));
-    }
+  rows.reserve(object.columns.size());
+  for (const ColumnFacts& column : object.columns) {
+    Row& row = rows.emplace_back(Row{object.catalog, object.schema, object.name, column.name});
+    std::ranges::move(describe(column, std::ssize(rows)), std::back_inserter(row));
   }
   return rows;
 }
@@ -173,7 +172,7 @@ std::vector<Row> GrantRows(const Context& context, const std::string& catalog, b
   for (const std::string& schema : schemas ? opened->ListNamespaces() : std::vector<std::string>()) {
     AddGrantRows(context, {catalog, schema}, rows);
   }
-  for (const ObjectFacts& object : Inventory(context, {catalog}, false)) {
+  for (const ObjectFacts& object : Inventory(context, {catalog})) {
     AddGrantRows(context, AccessObject(ObjectName{opened, {object.schema, object.name}}), rows);
   }
   return rows;

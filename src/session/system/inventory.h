@@ -27,6 +27,8 @@ struct ObjectFacts {
   std::optional<std::string> comment;
   std::optional<std::string> view_sql;
   std::vector<ColumnFacts> columns;
+  /// Null for one of the system's own, which has its columns from the start.
+  std::shared_ptr<catalog::Catalog> source;
 };
 
 /// Those that the user may see, with the system's own, sorted.
@@ -38,13 +40,15 @@ std::vector<Row> SchemaRows(const Context& context, const std::vector<std::strin
 /// The same for tables and views: catalog, schema, name, and "VIEW" or `table_type`.
 std::vector<Row> TableRows(const Context& context, const std::vector<std::string>& catalogs,
                            std::string_view table_type);
-/// The same for their columns: catalog, schema, table, column, and what `describe` gives for it and its position.
-std::vector<Row> ColumnRows(const Context& context, const std::vector<std::string>& catalogs,
-                            Row (*describe)(const ColumnFacts& column, int64_t position));
 
-/// The tables and views that the user may see, with the system's own. Without `details`, no metadata is read, and only
-/// names and kinds are filled in; so it is too for one whose metadata cannot be read.
-std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs, bool details);
+/// The tables and views that the user may see, with the system's own. Only their names and kinds are filled in.
+std::vector<ObjectFacts> Inventory(const Context& context, const std::vector<std::string>& catalogs);
+
+/// Reads the metadata of one of them. If it cannot, the facts stay as they are.
+void AddDetails(ObjectFacts& facts);
+
+/// A row for each column: catalog, schema, table, column, and what `describe` gives for it and its position.
+std::vector<Row> ColumnRows(const ObjectFacts& object, Row (*describe)(const ColumnFacts& column, int64_t position));
 
 /// The grants that the user may see on one object: all of them for who controls it, else the user's own. The columns
 /// are those of information_schema.table_privileges, and the branch.

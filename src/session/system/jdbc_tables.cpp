@@ -114,15 +114,14 @@ constexpr std::array kTables = {
                 "scope_schema varchar, scope_table varchar, source_data_type bigint"},
     SystemTable{"jdbc", "catalogs", "table_cat varchar",
                 [](const Context&, const Catalogs& catalogs) { return OnePerRow(catalogs); }},
-    SystemTable{
-        "jdbc", "columns",
-        "table_cat varchar, table_schem varchar, table_name varchar, column_name varchar, data_type bigint, "
-        "type_name varchar, column_size bigint, buffer_length bigint, decimal_digits bigint, "
-        "num_prec_radix bigint, nullable bigint, remarks varchar, column_def varchar, sql_data_type bigint, "
-        "sql_datetime_sub bigint, char_octet_length bigint, ordinal_position bigint, is_nullable varchar, "
-        "scope_catalog varchar, scope_schema varchar, scope_table varchar, source_data_type bigint, "
-        "is_autoincrement varchar, is_generatedcolumn varchar",
-        [](const Context& context, const Catalogs& catalogs) { return ColumnRows(context, catalogs, DescribeColumn); }},
+    SystemTable{"jdbc", "columns",
+                "table_cat varchar, table_schem varchar, table_name varchar, column_name varchar, data_type bigint, "
+                "type_name varchar, column_size bigint, buffer_length bigint, decimal_digits bigint, "
+                "num_prec_radix bigint, nullable bigint, remarks varchar, column_def varchar, sql_data_type bigint, "
+                "sql_datetime_sub bigint, char_octet_length bigint, ordinal_position bigint, is_nullable varchar, "
+                "scope_catalog varchar, scope_schema varchar, scope_table varchar, source_data_type bigint, "
+                "is_autoincrement varchar, is_generatedcolumn varchar",
+                nullptr, [](const ObjectFacts& object) { return ColumnRows(object, DescribeColumn); }},
     SystemTable{"jdbc", "procedure_columns",
                 "procedure_cat varchar, procedure_schem varchar, procedure_name varchar, column_name varchar, "
                 "column_type bigint, data_type bigint, type_name varchar, precision bigint, length bigint, "

@@ -2,22 +2,20 @@
 
 #include <algorithm>
 
+#include "analyzer/analyzer.h"
 #include "base/text.h"
-#include "session/system/inventory.h"
+#include "session/system/object_rows.h"
 
 namespace varve::session {
 namespace {
 
 using Catalogs = std::vector<std::string>;
 
-std::vector<Row> Views(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
-    if (object.is_view) {
-      rows.push_back({object.catalog, object.schema, object.name, ValueOrNull(object.view_sql)});
-    }
+std::vector<Row> Views(const ObjectFacts& object) {
+  if (!object.is_view) {
+    return {};
   }
-  return rows;
+  return {Row{object.catalog, object.schema, object.name, ValueOrNull(object.view_sql)}};
 }
 
 Row DescribeColumn(const ColumnFacts& column, int64_t position) {
@@ -49,12 +47,8 @@ std::vector<Row> CatalogRows(const Context& /*context*/, const Catalogs& catalog
   return rows;
 }
 
-std::vector<Row> TableComments(const Context& context, const Catalogs& catalogs) {
-  std::vector<Row> rows;
-  for (const ObjectFacts& object : Inventory(context, catalogs, true)) {
-    rows.push_back({object.catalog, object.schema, object.name, ValueOrNull(object.comment)});
-  }
-  return rows;
+std::vector<Row> TableComments(const ObjectFacts& object) {
+  return {Row{object.catalog, object.schema, object.name, ValueOrNull(object.comment)}};
 }
 
 std::vector<Row> Users(const Context& context, const Catalogs& /*catalogs*/) {
@@ -108,7 +102,7 @@ std::vector<SystemTable> AllTables() {
       {kSchema, "columns",
        "table_catalog varchar, table_schema varchar, table_name varchar, column_name varchar, ordinal_position bigint, "
        "column_default varchar, is_nullable varchar, data_type varchar, comment varchar, extra_info varchar",
-       [](const Context& context, const Catalogs& catalogs) { return ColumnRows(context, catalogs, DescribeColumn); }},
+       nullptr, [](const ObjectFacts& object) { return ColumnRows(object, DescribeColumn); }},
       {kSchema, "enabled_roles", "role_name varchar",
        [](const Context& context, const Catalogs&) { return OnePerRow(EnabledRoles(context)); }},
       {kSchema, "roles", "role_name varchar",
@@ -122,14 +116,14 @@ std::vector<SystemTable> AllTables() {
       {kSchema, "tables", "table_catalog varchar, table_schema varchar, table_name varchar, table_type varchar",
        [](const Context& context, const Catalogs& catalogs) { return TableRows(context, catalogs, "BASE TABLE"); }},
       {kSchema, "views", "table_catalog varchar, table_schema varchar, table_name varchar, view_definition varchar",
-       Views},
+       nullptr, Views},
       {"metadata", "catalogs", "catalog_name varchar, connector_id varchar, connector_name varchar", CatalogRows},
       {"metadata", "materialized_views",
        "catalog_name varchar, schema_name varchar, name varchar, storage_catalog varchar, storage_schema varchar, "
        "storage_table varchar, freshness varchar, last_fresh_time timestamp(9) with time zone, comment varchar, "
        "definition varchar"},
       {"metadata", "table_comments", "catalog_name varchar, schema_name varchar, table_name varchar, comment varchar",
-       TableComments},
+       nullptr, TableComments},
       {"metadata", "users", "user_name varchar, has_password boolean, roles array(varchar)", Users},
       {"runtime", "queries",
        "query_id varchar, state varchar, user varchar, query varchar, created timestamp(3) with time zone, "
@@ -175,18 +169,21 @@ std::vector<std::string> SystemTableNames(std::string_view schema) {
   return names;
 }
 
-Rows ReadSystemTable(const Context& context, const std::string& catalog, const std::string& schema,
-                     const std::string& name) {
+std::shared_ptr<const analyzer::RowSource> ReadSystemTable(const Context& context, const std::string& catalog,
+                                                           const std::string& schema, const std::string& name) {
   const Catalogs catalogs = schema != kInformationSchema
                                 ? CatalogNames(context)
                                 : Catalogs{catalog == kSystemCatalog ? catalog : context.OpenCatalog(catalog)->name()};
   for (const SystemTable& table : SystemTables()) {
     if (table.schema == schema && table.name == name) {
+      if (table.rows_about != nullptr) {
+        return RowsAboutObjects(Columns(table.columns), Inventory(context, catalogs), table.rows_about);
+      }
       Rows result{Columns(table.columns), table.rows == nullptr ? std::vector<Row>() : table.rows(context, catalogs)};
       for (Row& row : result.rows) {
         row.resize(result.columns.size());
       }
-      return result;
+      return analyzer::MakeRowSource(std::move(result.columns), std::move(result.rows));
     }
   }
   Fail(ErrorKind::kTableNotFound, "Table '{}.{}.{}' does not exist{}", catalog, schema, name,

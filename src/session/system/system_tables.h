@@ -10,6 +10,7 @@
 
 #include "session/context.h"
 #include "session/rows.h"
+#include "session/system/inventory.h"
 
 namespace varve::session {
 
@@ -22,6 +23,8 @@ struct SystemTable {
   std::string_view columns;
   /// Is given the catalogs that the table is about. Rows may leave out NULLs at their end. Null if always empty.
   std::vector<Row> (*rows)(const Context& context, const std::vector<std::string>& catalogs) = nullptr;
+  /// In place of that, the rows about one table or view, which start with its catalog, schema and name.
+  std::vector<Row> (*rows_about)(const ObjectFacts& object) = nullptr;
 };
 
 /// All of them, and those of system.jdbc.
@@ -39,7 +42,7 @@ std::vector<std::string> SystemSchemaNames();
 std::vector<std::string> SystemTableNames(std::string_view schema);
 
 /// What the user may see of the table. Fails if there is none of this name.
-Rows ReadSystemTable(const Context& context, const std::string& catalog, const std::string& schema,
-                     const std::string& name);
+std::shared_ptr<const analyzer::RowSource> ReadSystemTable(const Context& context, const std::string& catalog,
+                                                           const std::string& schema, const std::string& name);
 
 }  // namespace varve::session

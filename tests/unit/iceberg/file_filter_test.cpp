@@ -7,6 +7,7 @@
 #include <map>
 #include <random>
 
+#include "iceberg/file_screen.h"
 #include "iceberg/values.h"
 #include "manifest_fixture.h"
 
@@ -127,6 +128,12 @@ class Generator {
   std::mt19937 random_;
 };
 
+FileScreen::Entries Screen(const Predicate& predicate, const Manifest& manifest) {
+  return FileScreen(predicate).Pass([&](int field_id, const Type& type) {
+    return std::make_shared<const BoundKeys>(BoundKeys::Of(manifest, field_id, type));
+  });
+}
+
 /// Checks the verdicts on one random manifest against the model, and counts them.
 void CheckVerdicts(const Domain& domain, unsigned seed, std::map<Match, int>& tally) {
   Generator any(domain, seed);
@@ -151,13 +158,15 @@ void CheckVerdicts(const Domain& domain, unsigned seed, std::map<Match, int>& ta
     const Predicate predicate = any.AnyPredicate();
     const FileFilter filter(predicate, table.spec());
     const std::vector<Match> verdicts = filter.Judge(*manifest.decoded);
+    const FileScreen::Entries screened = Screen(predicate, *manifest.decoded);
     for (size_t file = 0; const auto& [key, rows] : groups) {
+      const bool gets_through = filter.MayMatch(manifest.file) && (!screened || std::ranges::contains(*screened, file));
       const Match verdict = verdicts[file++];
       ++tally[verdict];
       for (const Value& row : rows) {
         for (const bool nan_is_greatest : {false, true}) {
           const bool passes = Passes(predicate, row, nan_is_greatest);
-          ASSERT_TRUE(passes ? verdict != Match::kNone && filter.MayMatch(manifest.file) : verdict != Match::kAll)
+          ASSERT_TRUE(passes ? verdict != Match::kNone && gets_through : verdict != Match::kAll)
               << domain.read.ToString() << " by " << transform.ToString() << ", seed " << seed << ", trial " << trial;
         }
       }
@@ -173,6 +182,42 @@ TEST(FileFilter, IsNeverWrongAndMostlyCertain) {
     }
     EXPECT_GT(tally[Match::kNone], tally[Match::kSome]) << domain.read.ToString();
     EXPECT_GT(tally[Match::kAll], tally[Match::kSome] / 2) << domain.read.ToString();
+  }
+}
+
+TEST(FileScreen, RulesOutFilesByTheirBounds) {
+  const Field column{1, "c", {kLong}};
+  std::vector<DataFile> files;
+  for (const int64_t least : {-10, 0, 10}) {
+    files.push_back({.path = "f",
+                     .record_count = 2,
+                     .metrics = {{.field_id = 1,
+                                  .lower_bound = ToBytes(column.type, least),
+                                  .upper_bound = ToBytes(column.type, least + 5)}}});
+  }
+  const WrittenManifest manifest = ManifestOf(TableOf({column}), files);
+  const auto test = [&](Operator op, std::vector<Value> values) { return Predicate::Test(op, column, values); };
+  const auto passed = [&](const Predicate& predicate) { return Screen(predicate, *manifest.decoded).value(); };
+  EXPECT_THAT(passed(test(kIn, {-5L, 7L, 10L})), ElementsAre(0, 2));
+  EXPECT_THAT(passed(test(kEqual, {16L})), ElementsAre());
+  EXPECT_THAT(passed(Predicate::And({test(kGreater, {-1L}), test(kNotEqual, {3L}), test(kLess, {9L})})),
+              ElementsAre(1));
+  EXPECT_THAT(passed(Predicate::Or({test(kGreater, {6L}), test(kEqual, {0L})})), ElementsAre(1, 2));
+}
+
+TEST(Manifest, GivesEachOfManyFieldsItsOwnMetrics) {
+  constexpr int kFields = 700;
+  std::vector<Field> fields;
+  DataFile file{.path = "f", .record_count = 1};
+  for (int id = 1; id <= kFields; ++id) {
+    fields.push_back({id, "c" + std::to_string(id), {kLong}});
+    if (id % 7 != 0) {
+      file.metrics.push_back({.field_id = id, .null_count = id});
+    }
+  }
+  const WrittenManifest manifest = ManifestOf(TableOf(fields), {file});
+  for (int id = kFields; id > 0; --id) {
+    ASSERT_EQ(manifest.decoded->Metrics(id)[0].null_count, id % 7 != 0 ? id : -1) << id;
   }
 }
 

@@ -87,6 +87,36 @@ TEST_F(ChangeTest, SharesUnchangedSnapshots) {
   EXPECT_EQ(table_.snapshots[0], first);
 }
 
+TEST_F(ChangeTest, VersionsThatShareALongHistoryStayApart) {
+  for (int length = 1; length <= 1025; ++length) {
+    Commit({Add(length), Move("main", length)});
+    // Around the lengths at which a list starts to share more.
+    if (length % 512 > 1) {
+      continue;
+    }
+    const TableMetadata fork = ApplyChange(&table_, {.updates = {Add(9999), Move("main", 9999)}}, INT32_MAX);
+    for (const TableMetadata* version : {&fork, &std::as_const(table_)}) {
+      const TableMetadata read = ParseTableMetadata(ToJson(*version), "");
+      ASSERT_EQ(read.snapshots.size(), length + (version == &fork ? 1 : 0));
+      EXPECT_TRUE(std::ranges::equal(read.snapshot_log, version->snapshot_log));
+      for (size_t i = 0; i < read.snapshots.size(); ++i) {
+        ASSERT_EQ(version->snapshots.IndexOf(read.snapshot_log[i].snapshot_id), i);
+        ASSERT_EQ(read.snapshots[i]->json, version->snapshots[i]->json);
+      }
+    }
+  }
+  EXPECT_EQ(table_.snapshots.Find(9999), nullptr);
+}
+
+TEST(Snapshot, ReadsASummaryAsOtherWritersSpellIt) {
+  const auto summary_of = [](const std::string& json) { return Snapshot{.json = json}.Summary(); };
+  EXPECT_EQ(summary_of(R"({"summary": {"b": 7 , "operation": "append", "a\n": "x", "c": null, "a\n": "\u00e9"}})"),
+            (Properties{{"a\n", "é"}, {"b", "7"}}));
+  EXPECT_EQ(summary_of(R"({"summary": null})"), Properties());
+  EXPECT_EQ(summary_of("{}"), Properties());
+  EXPECT_THAT([&] { summary_of(R"({"summary": {"a" "b"}})"); }, FailsWith(ErrorKind::kIcebergInvalidMetadata));
+}
+
 TEST_F(ChangeTest, RemovesWhatBelongsToARemovedSnapshot) {
   for (const int id : {1, 2, 3}) {
     Commit({Add(id), Move("main", id), SetStatistics{{id, "stats", "{}"}}});

@@ -217,6 +217,16 @@ TEST_F(CleanupTest, FilesOfARegisteredCopyAreSpared) {
   EXPECT_EQ(FilesOnDisk(), shared);
 }
 
+TEST_F(CleanupTest, OnePurgeOfTwinsLeavesNothingOnDiskOrInTheCache) {
+  const std::string location = Load().metadata->location;
+  catalog_->RegisterTable({"s", "copy"}, Load().metadata->metadata_location);
+  const auto deleted =
+      PurgeDroppedTables(catalog_, {}, cache_, {catalog_->DropTable({"s", "copy"}), catalog_->DropTable(name_)}, false);
+  EXPECT_EQ(deleted[0].total(), 0);
+  EXPECT_THAT(files_->List(location), IsEmpty());
+  EXPECT_EQ(cache_->size(), 0);
+}
+
 TEST_F(CleanupTest, OrphanRemovalSparesTablesThatNoCatalogLists) {
   const std::string location = Load().metadata->location;
   for (const std::string& place : {location, location + "/data/inner"}) {

@@ -1,0 +1,34 @@
+-- A MERGE from rows that are written out reads only the files that may hold their keys.
+CREATE TABLE t (id bigint, site varchar, n int);
+INSERT INTO t VALUES (1, 'a', 0);
+INSERT INTO t VALUES (2, 'a', 0), (NULL, 'a', 0);
+INSERT INTO t VALUES (3, 'b', 0);
+MERGE INTO t USING (SELECT site, k + 1 AS id FROM (VALUES (0, 'a'), (2, 'b'), (NULL, 'a')) v (k, site)) s
+ON s.id = t.id AND t.site = s.site
+WHEN MATCHED THEN UPDATE SET n = n + 1 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 'new', 0);
+--> 3
+MERGE INTO t USING (SELECT 1 AS id) s ON t.id = s.id OR t.id = 2 WHEN MATCHED THEN UPDATE SET n = n + 10;
+--> 2
+MERGE INTO t USING (VALUES 1) s (id) ON t.id - 2 = s.id AND NOT t.id = s.id WHEN MATCHED THEN UPDATE SET n = n + 100;
+--> 1
+SELECT * FROM t;
+--> 1 | a | 11
+--> 2 | a | 10
+--> 3 | b | 101
+--> NULL | a | 0
+--> NULL | new | 0
+
+-- So it conflicts with another writer only over those keys.
+START TRANSACTION;
+MERGE INTO t USING (VALUES 7) s (id) ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id);
+--@ other
+INSERT INTO t (id) VALUES 8;
+--@ main
+COMMIT;
+START TRANSACTION;
+MERGE INTO t USING (VALUES 9) s (id) ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id);
+--@ other
+INSERT INTO t (id) VALUES 9;
+--@ main
+COMMIT;
+--! TRANSACTION_CONFLICT

@@ -352,10 +352,10 @@ Change AnalyzeChange(const sql::Merge& statement, Environment& environment) {
   const ExpressionPtr condition = AnalyzeCondition(statement.on, {context, &scope, "MERGE ON clause"});
   const MergeCases cases(statement, target, {context, &scope, "MERGE WHEN clause"});
 
-  Change change{.target = target.table,
-                .read = {iceberg::Predicate::And(
-                    {RowsRead(target, condition, context).predicate,
-                     PartitionsJoined(condition, *target.source.relation, *source.relation, context)})}};
+  Change change{
+      .target = target.table,
+      .read = {iceberg::Predicate::And({RowsRead(target, condition, context).predicate,
+                                        RowsJoined(condition, *target.source.relation, *source.relation, context)})}};
   Expressions row;
   change.value_count = access.insert || access.update ? target.table->schema.fields().size() : 0;
   for (size_t i = 0; i < change.value_count; ++i) {

@@ -112,6 +112,9 @@ ExpressionPtr CoerceToBoolean(const ExpressionPtr& expression, std::string_view 
 }
 
 ExpressionPtr CoerceForStore(const ExpressionPtr& expression, const Type& column, Position position) {
+  if (expression->type == column) {
+    return expression;
+  }
   const ExpressionPtr value = ReadTextAs(expression, column, position);
   return CommonSupertype(value->type, column) ? Coerce(value, column, Cast::Mode::kStore) : nullptr;
 }
@@ -120,6 +123,9 @@ Type Unify(Expressions& operands, std::string_view what, Position position) {
   ReadTextsAsMoments(operands, position);
   Type common;
   for (const ExpressionPtr& operand : operands) {
+    if (operand->type == common) {
+      continue;
+    }
     std::optional<Type> wider = CommonSupertype(common, operand->type);
     if (!wider) {
       Fail(ErrorKind::kTypeMismatch, position, "All {} must have a common type, but {} and {} have none", what,

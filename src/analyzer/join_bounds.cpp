@@ -53,7 +53,8 @@ ExpressionPtr Inline(const ExpressionPtr& expression, const Relation& relation, 
 /// Says which values of a field can equal an expression over the rows of a relation.
 class Bounder {
  public:
-  Bounder(const iceberg::Field& field, const Context& context) : field_(field), context_(context) {}
+  Bounder(const iceberg::Field& field, bool reads_metrics, const Context& context)
+      : field_(field), reads_metrics_(reads_metrics), context_(context) {}
 
   Predicate Of(const ExpressionPtr& value, const Relation& relation) const {
     if (IsConstant(*value)) {
@@ -115,7 +116,7 @@ class Bounder {
   }
 
   Predicate OfFiles(const iceberg::Field* read, const TableScan& node) const {
-    if (read == nullptr || node.files || read->type != field_.type) {
+    if (!reads_metrics_ || read == nullptr || node.files || read->type != field_.type) {
       return Predicate::True();
     }
     const table::ColumnSummary summary = table::SummarizeColumn(table::PlanScan(*node.table).tasks, *read);
@@ -126,22 +127,23 @@ class Bounder {
   }
 
   const iceberg::Field& field_;
+  bool reads_metrics_;
   const Context& context_;
 };
 
 }  // namespace
 
-Predicate PartitionsJoined(const ExpressionPtr& condition, const Relation& scan, const Relation& source,
-                           const Context& context) {
+Predicate RowsJoined(const ExpressionPtr& condition, const Relation& scan, const Relation& source,
+                     const Context& context) {
   const iceberg::PartitionSpec& spec = std::get<TableScan>(scan.node).table->metadata->spec();
   Equalities equalities;
   FindEqualities(*condition, equalities);
   std::vector<Predicate> bounds;
   for (const auto& [column, value] : equalities) {
     const iceberg::Field* field = FieldRead(*column, scan);
-    if (field != nullptr && !field->type.is_floating() &&
-        std::ranges::contains(spec.fields, field->id, &iceberg::PartitionField::source_id)) {
-      bounds.push_back(Bounder(*field, context).Of(value, source));
+    if (field != nullptr && !field->type.is_floating()) {
+      const bool partitions = std::ranges::contains(spec.fields, field->id, &iceberg::PartitionField::source_id);
+      bounds.push_back(Bounder(*field, partitions, context).Of(value, source));
     }
   }
   return Predicate::And(std::move(bounds));

@@ -6,9 +6,9 @@
 
 namespace varve::analyzer {
 
-/// The partitions of `scan`, a TableScan, that can have a partner in `source` under the join's `condition`, as far as
-/// constants and the metrics of files tell.
-iceberg::Predicate PartitionsJoined(const ExpressionPtr& condition, const Relation& scan, const Relation& source,
-                                    const Context& context);
+/// The rows of `scan`, a TableScan, that can have a partner in `source` under the join's `condition`, as far as
+/// constants tell and, for the columns that partition it, the metrics of files.
+iceberg::Predicate RowsJoined(const ExpressionPtr& condition, const Relation& scan, const Relation& source,
+                              const Context& context);
 
 }  // namespace varve::analyzer

@@ -152,7 +152,11 @@ class LocalFileSystem final : public FileSystem {
 
   std::string Read(std::string_view location) override {
     const LocalReadableFile file(LocalPath(location));
-    std::string bytes(file.size(), '\0');
+    // A JSON parser wants room after the text, and would otherwise copy it all.
+    constexpr size_t kRoomAfter = 64;
+    std::string bytes;
+    bytes.reserve(file.size() + kRoomAfter);
+    bytes.resize(file.size());
     file.Read(0, bytes);
     return bytes;
   }

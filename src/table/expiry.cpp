@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "base/clock.h"
@@ -43,7 +44,8 @@ SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& o
   const int64_t default_count =
       options.retain_last.value_or(table.IntegerProperty("history.expire.min-snapshots-to-keep", 1));
   SnapshotIds retained;
-  SnapshotIds on_a_branch;
+  // With the earliest cutoff of the branches that keep each.
+  std::unordered_map<int64_t, std::optional<int64_t>> on_a_branch;
   for (const auto& [name, ref] : table.refs) {
     retained.insert(ref.snapshot_id);
     if (ref.kind != iceberg::RefKind::kBranch) {
@@ -53,12 +55,21 @@ SnapshotIds RetainedSnapshots(const TableMetadata& table, const ExpiryOptions& o
     const int64_t cutoff = ref.max_snapshot_age_ms ? now_ms - *ref.max_snapshot_age_ms : options.older_than_ms;
     int64_t seen = 0;
     bool keeps = true;
-    for (const SnapshotPtr& snapshot : Ancestors(table, table.HeadOf(name))) {
-      on_a_branch.insert(snapshot->id);
-      keeps = keeps && (seen++ < count || times.Of(*snapshot) >= cutoff);
+    // The limit ends the walk if corrupt metadata has a cycle.
+    for (SnapshotPtr snapshot = table.HeadOf(name); snapshot && std::cmp_less(seen, table.snapshots.size());
+         snapshot = snapshot->parent_id ? table.snapshots.Find(*snapshot->parent_id) : nullptr) {
+      keeps = keeps && (seen < count || times.Of(*snapshot) >= cutoff);
+      const auto [walked, is_new] = on_a_branch.try_emplace(snapshot->id);
+      std::optional<int64_t>& kept_since = walked->second;
+      // Branches share most of their history. From here on, an earlier walk has kept all that this one would.
+      if (!is_new && (!keeps || (seen >= count && kept_since && *kept_since <= cutoff))) {
+        break;
+      }
       if (keeps) {
         retained.insert(snapshot->id);
+        kept_since = std::min(kept_since.value_or(cutoff), cutoff);
       }
+      ++seen;
     }
   }
   for (const SnapshotPtr& snapshot : table.snapshots) {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <set>
 #include <unordered_set>
 
 #include "base/error.h"
 #include "base/ids.h"
 #include "iceberg/values.h"
+#include "table/candidates.h"
 #include "table/delete_index.h"
 #include "table/table_filter.h"
 
@@ -95,11 +97,23 @@ void SnapshotBuilder::Remove(std::span<const FileRef> files, const iceberg::Pred
     places.emplace(file.spec_id(), ContentOf(file.entry().content));
   }
   const TableFilter matching(*table_.metadata, filter);
-  const FileIds found = RemoveFrom(
-      [&](const ManifestFile& manifest) {
-        return places.contains({manifest.spec_id, manifest.content}) && matching.MayMatch(manifest);
-      },
-      ids);
+  std::vector<const ManifestFile*> chosen;
+  std::set<const ManifestFile*> holders;
+  for (const ManifestFile& manifest : manifests_) {
+    if (places.contains({manifest.spec_id, manifest.content}) && matching.MayMatch(manifest)) {
+      if (HoldsData(manifest)) {
+        chosen.push_back(&manifest);
+      } else {
+        holders.insert(&manifest);
+      }
+    }
+  }
+  std::mutex mutex;
+  VisitCandidates(table_, chosen, filter, [&](size_t i, const ManifestPtr& /*manifest*/, auto /*candidates*/) {
+    const std::scoped_lock lock(mutex);
+    holders.insert(chosen[i]);
+  });
+  const FileIds found = RemoveFrom([&](const ManifestFile& manifest) { return holders.contains(&manifest); }, ids);
   if (found.size() < ids.size()) {
     FailWithConflict(table_, "removed a file that this one removes");
   }

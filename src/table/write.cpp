@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/ids.h"
+#include "table/delete_index.h"
 #include "table/scan_plan.h"
 #include "table/schema_fit.h"
 #include "table/snapshot_builder.h"
@@ -103,6 +104,15 @@ void CheckLineageStands(const TableVersion& version, int64_t newest_copied_row_i
   }
 }
 
+/// Whether a delete file in the manifests applies to any of the files. Only then can their removal leave one idle.
+bool HaveDeletes(const Table& table, std::span<const iceberg::ManifestFile> manifests, std::span<const FileRef> files) {
+  const std::vector<FileRef> deletes = LiveFiles(table, manifests, [&](const iceberg::ManifestFile& manifest) {
+    return !files.empty() && manifest.content == iceberg::ManifestContent::kDeletes;
+  });
+  const DeleteIndex index(*table.metadata, deletes);
+  return std::ranges::any_of(files, [&](const FileRef& file) { return !index.For(file).empty(); });
+}
+
 void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, int64_t snapshot_id) {
   CheckStillWritable(version, write.kind, draft.table());
   if (write.newest_copied_row_id) {
@@ -112,7 +122,7 @@ void AddSnapshot(Draft& draft, const TableVersion& version, const Write& write, 
   if (!write.removed.empty()) {
     builder.Remove(write.removed, write.filter);
   }
-  if (!write.removed.empty() || write.kind == WriteKind::kRewrite) {
+  if (write.kind == WriteKind::kRewrite || HaveDeletes(draft.table(), builder.manifests(), write.removed)) {
     builder.RemoveIdleDeletes();
   }
   builder.Add(write.added);

@@ -127,8 +127,10 @@ FileFormat::FileFormat(const TableMetadata& table, iceberg::Schema columns, File
 }
 
 iceberg::ThetaSketches FileFormat::StartSketches(const iceberg::Schema& columns) {
+  // Each sketch has a cost however few the rows are, and keys tend to come first.
+  constexpr size_t kMostSketches = 100;
   iceberg::ThetaSketches sketches;
-  for (size_t i = 0; i < settings.size(); ++i) {
+  for (size_t i = 0; i < settings.size() && sketches.size() < kMostSketches; ++i) {
     const Leaf& leaf = schema.leaves()[i];
     if (leaf.path.size() == 1 && settings[i].metrics.counts && iceberg::IsSketched(leaf.field->type) &&
         columns.FindField(leaf.field->id) != nullptr) {

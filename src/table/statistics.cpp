@@ -152,10 +152,10 @@ void ExtendStatistics(Draft& draft, const SnapshotPtr& snapshot, const iceberg::
   for (const auto& [field_id, added] : sketches) {
     auto sketch = std::make_shared<iceberg::ThetaSketch>();
     const auto blob = std::ranges::find(earlier, field_id, iceberg::SketchedField);
-    // The added rows can speak for the whole column only if they are most of it.
-    if ((blob != earlier.end() && sketch->Merge(blob->bytes)) || added_rows >= records - added_rows) {
-      sketch->Merge(added->ToCompact());
+    if (blob != earlier.end() && sketch->Merge(blob->bytes) && sketch->Merge(added->ToCompact())) {
       merged.emplace(field_id, std::move(sketch));
+    } else if (added_rows >= records - added_rows) {
+      merged.emplace(field_id, added);  // Most of a column can speak for all of it.
     }
   }
   if (!merged.empty()) {

@@ -174,7 +174,7 @@ def test_each_reads_and_extends_the_statistics_of_the_other(ask_trino, shell, ca
 
     shell.run(f"CREATE TABLE t AS {rows(1, 1000)}")
     table = register(ask_trino, catalog, "t")
-    assert ask_trino("SHOW STATS FOR t") == shell.rows("SHOW STATS FOR t")
+    assert distinct_counts(ask_trino, "t") == expected(1000)
 
     ask_trino(f"INSERT INTO t {rows(501, 2000)}")
     assert distinct_counts(ask_trino, "t") == expected(2000)

@@ -42,12 +42,14 @@ class MemberRewriter {
       return;
     }
     const auto& call = expression->Cast<duckdb::BoundFunctionExpression>();
-    if (duckdb::idx_t index = 0; duckdb::TryGetStructExtractChildIndex(call, index)) {
-      if (ExpressionPtr member = MemberFor(node, *call.GetChildren()[0], index)) {
-        // Its place in the text is its rank among the conditions.
-        member->SetQueryLocation(expression->GetQueryLocation());
-        expression = std::move(member);
-      }
+    if (call.Function().GetName() != "struct_extract") {
+      return;
+    }
+    const size_t index = call.BindInfo()->Cast<duckdb::StructExtractBindData>().index;
+    if (ExpressionPtr member = MemberFor(node, *call.GetChildren()[0], index)) {
+      // Its place in the text is its rank among the conditions.
+      member->SetQueryLocation(expression->GetQueryLocation());
+      expression = std::move(member);
     }
   }
 

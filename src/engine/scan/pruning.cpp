@@ -1,6 +1,5 @@
 #include "engine/scan/pruning.h"
 
-#include <duckdb/function/scalar/struct_utils.hpp>
 #include <duckdb/planner/expression/bound_between_expression.hpp>
 #include <duckdb/planner/expression/list.hpp>
 #include <optional>
@@ -21,25 +20,10 @@ using iceberg::Field;
 using iceberg::Operator;
 using iceberg::Predicate;
 
-/// The column, or the field of a struct, that the expression is.
+/// The column that the expression is.
 const Field* FieldOf(const Expression& expression, const FieldFinder& find) {
-  switch (expression.GetExpressionClass()) {
-    case ExpressionClass::BOUND_REF:
-    case ExpressionClass::BOUND_COLUMN_REF:
-      return find(expression);
-    case ExpressionClass::BOUND_FUNCTION: {
-      const auto& call = expression.Cast<BoundFunctionExpression>();
-      duckdb::idx_t index = 0;
-      if (!duckdb::TryGetStructExtractChildIndex(call, index)) {
-        return nullptr;
-      }
-      const Field* parent = FieldOf(*call.GetChildren()[0], find);
-      return parent != nullptr && parent->type.id == iceberg::TypeId::kStruct ? &parent->type.fields.at(index)
-                                                                              : nullptr;
-    }
-    default:
-      return nullptr;
-  }
+  const ExpressionClass kind = expression.GetExpressionClass();
+  return kind == ExpressionClass::BOUND_REF || kind == ExpressionClass::BOUND_COLUMN_REF ? find(expression) : nullptr;
 }
 
 /// True unless `subject` is a primitive field and the operands are constants of its very type.

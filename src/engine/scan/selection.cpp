@@ -113,16 +113,21 @@ void Selection::SplitRange(std::span<const uint32_t> gaps) {
   size_ = run_count_ = 0;
   const auto add_run_before = [&](uint32_t row) {
     if (row > next) {
-      std::iota(&rows_[size_], &rows_[size_ + (row - next)], next);
+      // Filling eight at a time may overshoot, for which there is room.
+      for (uint32_t done = 0, *to = &rows_[size_]; done < row - next; done += 8) {
+        std::iota(to + done, to + done + 8, next + done);
+      }
       size_ += row - next;
       run_ends_[run_count_++] = static_cast<uint32_t>(size_);
     }
     next = std::max(next, row + 1);
   };
-  for (const uint32_t gap : gaps) {
-    add_run_before(std::min(gap, end));
-  }
-  add_run_before(end);
+  Vectorized([&] {
+    for (const uint32_t gap : gaps) {
+      add_run_before(std::min(gap, end));
+    }
+    add_run_before(end);
+  });
 }
 
 }  // namespace varve::engine

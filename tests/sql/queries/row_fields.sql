@@ -31,6 +31,17 @@ SELECT id FROM t WHERE id < 9 AND EXISTS (SELECT 1 FROM t o WHERE o.r.a = t.r.a 
 --> 7
 --> 8
 
+-- Only the field is scanned.
+SELECT snapshot_id FROM "t$snapshots";
+--= snapshot
+EXPLAIN SELECT count(renamed.inner_row.word) FROM v;
+--> Aggregate  (about 1 row)
+-->   Scan  (about 10000 rows)
+-->     | table: iceberg.default.t
+-->     | snapshot: ${snapshot}
+-->     | files: 1 of 1
+-->     | columns: r.inner_row.word
+
 -- Fields go by their ids, whatever a file calls them or lacks.
 ALTER TABLE t RENAME COLUMN r.a TO b;
 ALTER TABLE t ADD COLUMN r.a varchar;

@@ -35,6 +35,14 @@ constexpr size_t kTrialValues = 2048;
 
 using Code = uint16_t;
 
+/// Empties a buffer that a thread keeps, and frees it if one long value has made it large.
+void Release(std::string& buffer) {
+  buffer.clear();
+  if (buffer.capacity() > 4 * kBatchBytes) {
+    buffer.shrink_to_fit();
+  }
+}
+
 /// The part of an encoder that does not depend on the type of the values.
 class PageBuilder : public ColumnEncoder {
  public:
@@ -136,6 +144,7 @@ class PageBuilder : public ColumnEncoder {
     column_.summary.slots += static_cast<int64_t>(slots);
     column_.summary.nulls += static_cast<int64_t>(slots - values);
     AddPage(kDataPage, page, slots, dictionary_entries > 0 ? kDictionaryCodes : kPlain, values);
+    Release(page);
   }
 
   void AddPage(PageType type, std::string_view page, size_t count, Encoding encoding, size_t values) {
@@ -147,9 +156,11 @@ class PageBuilder : public ColumnEncoder {
     if (column_.pages.empty()) {
       column_.pages.reserve(latest_size_ + (latest_size_ / 8));
     }
-    const std::string_view stored = compressor.Compress(page, has_longs ? values : 0);
+    thread_local std::string stored;
+    compressor.Compress(page, has_longs ? values : 0, stored);
     column_.uncompressed_size +=
         static_cast<int64_t>(AppendPage(type, stored, page.size(), count, encoding, column_.pages) + page.size());
+    Release(stored);
   }
 
   std::vector<uint8_t> definitions_;

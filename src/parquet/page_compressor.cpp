@@ -15,31 +15,28 @@ constexpr size_t kLeastGain = 32;
 
 }  // namespace
 
-std::string_view PageCompressor::Compress(std::string_view page, size_t long_count) {
-  thread_local std::string searched;
-  thread_local std::string copied;
-  const auto search = [&] {
-    compression_.Compress(page, searched);
-    return std::string_view(searched);
-  };
-  if (compression_.codec != Codec::kZstd || compression_.level > kHighestHastyLevel || page.empty()) {
-    return search();
-  }
+void PageCompressor::Compress(std::string_view page, size_t long_count, std::string& output) {
   const bool trusts_trial = pages_left_ > 0;
   pages_left_ -= trusts_trial ? 1 : 0;
-  if (trusts_trial && search_pays_) {
-    return search();
+  if (compression_.codec != Codec::kZstd || compression_.level > kHighestHastyLevel || page.empty() ||
+      (trusts_trial && search_pays_)) {
+    compression_.Compress(page, output);
+    return;
   }
-  const size_t low_bytes = WriteSimpleFrame(page, long_count, copied);
+  const size_t low_bytes = WriteSimpleFrame(page, long_count, output);
   if (trusts_trial && low_bytes == low_bytes_) {
-    return copied;
+    return;
   }
-  const bool pays = search().size() < copied.size() - (copied.size() / kLeastGain);
+  std::string searched;
+  compression_.Compress(page, searched);
+  const bool pays = searched.size() < output.size() - (output.size() / kLeastGain);
   period_ = pays == search_pays_ ? std::min((2 * period_) + 1, kLongestPeriod) : 1;
   pages_left_ = period_;
   search_pays_ = pays;
   low_bytes_ = low_bytes;
-  return pays ? searched : copied;
+  if (pays) {
+    output = searched;
+  }
 }
 
 }  // namespace varve::parquet

@@ -17,8 +17,8 @@ class PageCompressor {
  public:
   explicit PageCompressor(Compression compression) : compression_(compression) {}
 
-  /// The page ends with `long_count` plain 64-bit integers. The result is valid until this thread's next call.
-  std::string_view Compress(std::string_view page, size_t long_count);
+  /// Replaces what `output` holds. The page ends with `long_count` plain 64-bit integers.
+  void Compress(std::string_view page, size_t long_count, std::string& output);
 
  private:
   Compression compression_;

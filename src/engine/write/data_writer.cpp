@@ -74,7 +74,7 @@ struct DataWriter::Partition {
     auto end = parcels.begin();
     for (row_count = 0; end != parcels.end() && !destination.FillsRowGroup(row_count, bytes); ++end) {
       row_count += end->row_count;
-      bytes += end->size;
+      bytes += end->plain_bytes;
     }
     std::vector<Parcel> taken(std::move_iterator(parcels.begin()), std::move_iterator(end));
     parcels.erase(parcels.begin(), end);
@@ -218,7 +218,7 @@ void DataWriter::Park(Local& local) {
   for (auto& [id, parcel] : packed) {
     Partition& partition = *partitions_[id];
     partition.waiting_rows += parcel.row_count;
-    partition.waiting_bytes += parcel.size;
+    partition.waiting_bytes += parcel.plain_bytes;
     partition.parcels.push_back(std::move(parcel));
     if (!partition.is_early && early_.size() < kMaxEarlyPartitions &&
         destination_.FillsRowGroup(partition.waiting_rows, partition.waiting_bytes)) {

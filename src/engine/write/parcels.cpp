@@ -198,12 +198,14 @@ std::vector<std::pair<uint32_t, Parcel>> ParcelStore::Pack(const duckdb::DataChu
       ends[leaf].push_back(packed[leaf].size());
     }
   });
+  const size_t row_bytes = rows.GetDataSize() / rows.size();
   for (size_t i = 0; i < parcels.size(); ++i) {
     Parcel& parcel = parcels[i].second;
     parcel.size = kSpareBytes;
     for (const std::vector<size_t>& end : ends) {
       parcel.size += end[i + 1] - end[i];
     }
+    parcel.plain_bytes = std::max(parcel.size, row_bytes * parcel.row_count);
     parcel.bytes->reserve(parcel.size);
     for (size_t leaf = 0; leaf < leaves.size(); ++leaf) {
       parcel.bytes->append(packed[leaf], ends[leaf][i], ends[leaf][i + 1] - ends[leaf][i]);

@@ -21,6 +21,8 @@ struct Parcel {
   uint64_t offset = 0;
   size_t size = 0;
   size_t row_count = 0;
+  /// About what the rows took before they were packed.
+  size_t plain_bytes = 0;
 };
 
 /// Keeps parcels in memory up to a share of the limit, and the rest on the disk. Thread-safe.

@@ -24,6 +24,8 @@ using iceberg::ManifestWriter;
 /// How many manifests of like size are merged into one, which is also the ratio between the size classes.
 constexpr int64_t kMergeWidth = 16;
 constexpr int64_t kDefaultManifestBytes = 8 << 20;
+constexpr size_t kLeastToHalve = 512;
+constexpr size_t kSmallRemoval = 4;
 
 ManifestContent ContentOf(iceberg::FileContent content) {
   return content == iceberg::FileContent::kData ? ManifestContent::kData : ManifestContent::kDeletes;
@@ -173,8 +175,12 @@ SnapshotBuilder::FileIds SnapshotBuilder::RemoveFrom(const std::function<bool(co
         found.insert(*id);
       }
     };
-    std::ranges::move(WriteManifests(file.spec_id, file.content, entries.size(), copy_entry),
-                      std::back_inserter(result));
+    // Small removals tend to come back to the same place, so each halves what the next has to rewrite.
+    const size_t half = entries.size() >= kLeastToHalve && files.size() <= kSmallRemoval ? entries.size() / 2 : 0;
+    for (const auto& [first, end] : {std::pair<size_t, size_t>(0, half), {half, entries.size()}}) {
+      const auto copy_next = [&](ManifestWriter& writer, size_t i) { copy_entry(writer, first + i); };
+      std::ranges::move(WriteManifests(file.spec_id, file.content, end - first, copy_next), std::back_inserter(result));
+    }
   }
   manifests_ = std::move(result);
   return found;

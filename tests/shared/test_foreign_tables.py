@@ -1,7 +1,9 @@
 """Tables that other engines wrote, which are kept beside the repository with their row counts."""
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -46,3 +48,28 @@ def test_verification_passes(shell, table):
     status, *rows = shell.run(f"CALL system.verify_table('default', '{table['name']}')")
     assert status == "CALL\n"
     assert json.loads(rows[0])["metric_value"] >= max(len(table["rows_by_snapshot"]), 1)
+
+
+@pytest.mark.parametrize(
+    "table", [table for table in TABLES if table["recorded_location"].startswith("/")], ids=lambda table: table["name"]
+)
+def test_relocation(tmp_path, table):
+    """As if the table had been made in a warehouse that has moved since."""
+    lake, (_, former, place) = tmp_path / "lake", table["recorded_location"].split("/", 2)
+    with Shell(lake), tarfile.open(SUITE / "tables.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    (lake / place).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / table["name"]).rename(lake / place)
+    with closing(sqlite3.connect(lake / "catalog.db")) as database, database:
+        database.execute("UPDATE varve_placement SET value = ? WHERE kind = 'root'", [f"/{former}"])
+        row = [f"{table['recorded_location']}/{table['metadata_file']}"]
+        database.execute("INSERT INTO iceberg_tables VALUES ('iceberg', 'default', 't', ?, NULL, 'TABLE')", row)
+    with Shell(lake) as shell:
+        before = sorted(shell.run("TABLE t"))
+        shell.run("CREATE SCHEMA first_write")
+    with Shell(lake) as shell:
+        assert sorted(shell.run("TABLE t")) == before
+        assert all(path.startswith(f"{lake}/") for (path,) in shell.rows('SELECT file_path FROM "t$files"'))
+        for snapshot, count in table["rows_by_snapshot"].items():
+            assert shell.rows(f"SELECT count(*) FROM t FOR VERSION AS OF {snapshot}") == [(count,)]
+        shell.run("CALL system.verify_table('default', 't')")

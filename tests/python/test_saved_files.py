@@ -50,6 +50,7 @@ SAME = {
     "delimiter after the header": f"{HEADER},\n{FIRST}\n{SECOND}\n",
     "spaces, and an empty row": "id, name, price, sold, zip\n1, Tromsø, 1234.5, 2024-01-31, 01234\n,,,,\n"
     '2, "Desk, oak €", -0.25, 2024-02-01, 98765\n',
+    "spaces, but not before a quote": CLEAN.replace(",", ", ").replace(', "Desk,  ', ',"Desk, '),
     "semicolons and decimal commas": "sep=;\nid;name;price;sold;zip\n1;Tromsø;1.234,50;31.01.2024;01234\n"
     "2;Desk, oak €;-0,25;01.02.2024;98765\n",
     "Swiss thousands": CLEAN.replace("1234.5", "1\u2019234.5"),

@@ -71,7 +71,7 @@ struct Cells : InspectedFiles {
                               {"hive_partitioning", duckdb::Value::BOOLEAN(false)},
                               {"compression", duckdb::Value("uncompressed")},
                               {"columns", duckdb::Value::STRUCT(std::move(types))},
-                              {"delim", duckdb::Value(layout.delimiter + std::string(layout.spaced ? " " : ""))},
+                              {"delim", duckdb::Value(std::string(1, layout.delimiter))},
                               {"new_line", duckdb::Value("\\n")},
                               {"quote", duckdb::Value("\"")},
                               {"escape", duckdb::Value(std::string(1, text.csv.value().escape))},
@@ -120,6 +120,7 @@ std::shared_ptr<Cells> OpenCells(Connection::State& connection, const std::strin
   }
   cells->text.csv = {.delimiter = layout.delimiter,
                      .escape = options.given.escape,
+                     .spaced = layout.spaced,
                      .leading_records = layout.skipped + (header ? 1 : 0),
                      .skip_last = options.given.skip_last,
                      .drops_headers = header};

@@ -19,11 +19,9 @@ constexpr std::string_view kDelimiters = "\t;|,";
 struct Record {
   std::vector<std::string> cells{1};
   size_t quoted_cells = 0;
-
-  bool IsSpaced() const {
-    return Filled() == 0 ||
-           std::all_of(cells.begin() + 1, cells.end(), [](const std::string& cell) { return cell.starts_with(' '); });
-  }
+  /// Of the cells after the first, those that start with a space, and those that start with text outside quotes.
+  size_t spaced_cells = 0;
+  size_t unspaced_cells = 0;
 
   size_t Filled() const {
     return std::ranges::count_if(cells, [](const std::string& cell) { return !Trim(cell).empty(); });
@@ -47,6 +45,10 @@ std::vector<Record> Split(std::string_view text, bool whole_file, char delimiter
       ++record.quoted_cells;
     } else if (!in_quotes && c == delimiter) {
       record.cells.emplace_back();
+      const char next = i + 1 < text.size() ? text[i + 1] : '\n';
+      const bool is_text = next != delimiter && !std::string_view(" \"\r\n").contains(next);
+      record.spaced_cells += next == ' ' && delimiter != ' ' ? 1 : 0;
+      record.unspaced_cells += is_text ? 1 : 0;
     } else if (!in_quotes && (c == '\n' || c == '\r')) {
       i += text.substr(i).starts_with("\r\n") ? 1 : 0;
       records.emplace_back();
@@ -198,7 +200,7 @@ CsvLayout DetectLayout(const std::string& path, std::string_view start, bool who
   layout.first_record = table[0].cells;
   layout.quotes_everything = std::ranges::all_of(
       table, [](const Record& record) { return record.Filled() == 0 || record.quoted_cells == record.cells.size(); });
-  layout.spaced = width > 1 && std::ranges::all_of(table, &Record::IsSpaced);
+  layout.spaced = table[0].spaced_cells > 0 && std::ranges::none_of(table, &Record::unspaced_cells);
   if (!given.skip && first > 0 && records[first - 1].Filled() > 0) {
     const Record& above = records[first - 1];
     // It may be a header that leaves most columns unnamed, or head one column of values such as "Doe, Jane".

@@ -54,7 +54,7 @@ class RecordFinder {
     return kNowhere;
   }
 
- private:
+  /// What follows the closing quote of the cell whose text starts here, if the text has it.
   size_t AfterQuotes(size_t at) {
     for (;; at += 2) {
       at = rules_.escape == '"' ? quotes_.From(at) : std::min(quotes_.From(at), escapes_.From(at));
@@ -67,6 +67,7 @@ class RecordFinder {
     }
   }
 
+ private:
   std::string_view text_;
   const CsvRules& rules_;
   Finder feeds_;
@@ -116,6 +117,8 @@ bool CsvLines::Add(std::string_view record, std::string& output) {
     (held_.empty() ? output : held_.back()) += '\n';
     return false;
   }
+  const std::string unspaced = rules_.spaced ? WithoutSpaces(record) : "";
+  record = rules_.spaced ? std::string_view(unspaced) : record;
   if (is_leading || rules_.skip_last.value_or(0) == 0) {
     output.append(record) += '\n';
     return !is_leading;
@@ -126,6 +129,20 @@ bool CsvLines::Add(std::string_view record, std::string& output) {
     held_.pop_front();
   }
   return true;
+}
+
+std::string CsvLines::WithoutSpaces(std::string_view record) const {
+  std::string text;
+  RecordFinder finder(record, rules_);
+  for (size_t start = 0; start < record.size();) {
+    const size_t first = std::min(record.find_first_not_of(' ', start), record.size());
+    const size_t end =
+        record.find(rules_.delimiter, record.substr(first).starts_with('"') ? finder.AfterQuotes(first + 1) : start);
+    const size_t next = end == kNowhere ? record.size() : end + 1;
+    text += record.substr(start, next - start);
+    start = next + (record.substr(next).starts_with(' ') ? 1 : 0);
+  }
+  return text;
 }
 
 bool CsvLines::IsTotal(std::string_view row) const {

@@ -17,6 +17,8 @@ struct CsvRules {
   char delimiter = ',';
   /// What stands before a quote within quotes.
   char escape = '"';
+  /// Whether a space after a delimiter is no part of the cell.
+  bool spaced = false;
   /// The records before the first row: titles, empty rows and the header.
   size_t leading_records = 0;
   /// How many rows at the end are no part of the table. If unset, a last row of totals is an error.
@@ -38,6 +40,7 @@ class CsvLines {
  private:
   /// False if it was left out or is above the rows.
   bool Add(std::string_view record, std::string& output);
+  std::string WithoutSpaces(std::string_view record) const;
   bool IsTotal(std::string_view row) const;
 
   const CsvRules rules_;

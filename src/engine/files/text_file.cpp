@@ -118,8 +118,8 @@ TextSource SourceOf(const std::string& alias) {
   int delimiter = 0;
   int escape = 0;
   int64_t skip_last = 0;
-  if (CsvRules rules;
-      words >> source.encoding >> delimiter >> escape >> rules.leading_records >> skip_last >> rules.drops_headers) {
+  if (CsvRules rules; words >> source.encoding >> delimiter >> escape >> rules.leading_records >> skip_last >>
+                      rules.spaced >> rules.drops_headers) {
     rules.delimiter = static_cast<char>(delimiter);
     rules.escape = static_cast<char>(escape);
     rules.skip_last = skip_last < 0 ? std::nullopt : std::optional<size_t>(skip_last);
@@ -213,8 +213,8 @@ std::string TextSource::Alias(Connection::State& connection) const {
     database.GetFileSystem().RegisterSubSystem(duckdb::make_uniq<TextFiles>(database.GetFileSystem()));
   });
   const std::string rules =
-      csv ? fmt::format(" {} {} {} {} {:d}", int{csv->delimiter}, int{csv->escape}, csv->leading_records,
-                        csv->skip_last ? static_cast<int64_t>(*csv->skip_last) : -1, csv->drops_headers)
+      csv ? fmt::format(" {} {} {} {} {:d} {:d}", int{csv->delimiter}, int{csv->escape}, csv->leading_records,
+                        csv->skip_last ? static_cast<int64_t>(*csv->skip_last) : -1, csv->spaced, csv->drops_headers)
           : "";
   return fmt::format("{}{}{}|{}", kAliasPrefix, encoding, rules, path);
 }

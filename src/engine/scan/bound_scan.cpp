@@ -7,6 +7,22 @@
 #include "table/statistics.h"
 
 namespace varve::engine {
+namespace {
+
+/// Zero if it is unknown.
+int64_t DistinctCount(const table::TableVersion& version, const iceberg::Field& field) {
+  const auto counts = table::LoadDistinctCounts(version);
+  if (const auto count = counts->find(field.id); count != counts->end()) {
+    return count->second;
+  }
+  // A table too small to have been given statistics tends to list names, each once. The optimizer would take a filter
+  // on one to keep a fifth of the rows, and then misjudge it beside the tables whose counts it knows.
+  constexpr int64_t kSmallTable = 1000;
+  const int64_t rows = field.type.id == iceberg::TypeId::kString ? table::CountFiles(version).records : 0;
+  return rows < kSmallTable ? rows : 0;
+}
+
+}  // namespace
 
 BoundScan* BoundScan::Of(duckdb::LogicalOperator& node) {
   if (node.type != duckdb::LogicalOperatorType::LOGICAL_GET) {
@@ -82,9 +98,8 @@ duckdb::unique_ptr<duckdb::BaseStatistics> BoundScan::Statistics(duckdb::column_
   const auto [place, is_new] = statistics_.try_emplace(index);
   if (is_new) {
     auto statistics = ColumnStatistics(Plan()->tasks, *column.field, column.type);
-    const auto counts = table::LoadDistinctCounts(*version_);
-    if (const auto count = counts->find(column.field->id); statistics && count != counts->end()) {
-      statistics->SetDistinctCount(count->second);
+    if (statistics) {
+      statistics->SetDistinctCount(DistinctCount(*version_, *column.field));
     }
     place->second.reset(statistics.release());
   }

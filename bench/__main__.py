@@ -11,7 +11,7 @@ from bench import s3, serving, versions
 from bench.contest import referee
 from bench.contest.datasets import Datasets
 from bench.contest.entrants import ENTRANTS
-from bench.contest.jobs import FULL, QUICK, all_jobs
+from bench.contest.jobs import FULL, QUICK, Job, all_jobs
 from bench.contest.publish import publish
 from bench.contest.results import Records
 from bench.contest.stage import open_stage
@@ -49,6 +49,7 @@ def parse_options() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("--only", nargs="+", default=["*"], metavar="JOB", help="jobs or parts, or patterns of jobs such as 'load-*'")
+    add("--skip", nargs="+", default=[], metavar="JOB", help="jobs to leave out, or patterns of them")
     add("--engines", nargs="+", choices=ENTRANTS, default=ENTRANTS, metavar="ENGINE", help=f"of: {' '.join(ENTRANTS)}")
     add("--quick", action="store_true", help="every job at a small size")
     add("--data", type=Path, metavar="DIR", help="keeps the prepared tables here, for later runs")
@@ -59,21 +60,25 @@ def parse_options() -> argparse.Namespace:
     action("--report", action="store_true", help="only prints the results of earlier runs")
     action("--publish", action="store_true", help="also writes those into docs/performance.md")
     options = parser.parse_args()
-    for pattern in options.only:
+    for pattern in [*options.only, *options.skip]:
         if pattern not in PARTS and not any(fnmatch(name, pattern) for name in names):
             parser.error(f"no job or part is named {pattern}")
-    if options.publish and (options.quick or options.only != ["*"]):
+    if options.publish and (options.quick or options.skip or options.only != ["*"]):
         parser.error("--publish takes every job, at its full size")
     if options.prepare and not options.data:
         parser.error("--prepare needs --data")
     return options
 
 
+def matches(job: Job, patterns: list[str]) -> bool:
+    return any(fnmatch(job.name, pattern) for pattern in patterns)
+
+
 def main(options: argparse.Namespace, scratch: Path) -> bool:
     """Whether Varve did every job, with the same rows each time."""
     size = QUICK if options.quick else FULL
     datasets = Datasets((options.data or scratch / "data").resolve())
-    jobs = [job for job in all_jobs(datasets, size) if any(fnmatch(job.name, pattern) for pattern in options.only)]
+    jobs = [job for job in all_jobs(datasets, size) if matches(job, options.only) and not matches(job, options.skip)]
     records = Records(options.results or HOME / ("quick" if options.quick else "full"))
     if jobs and not (options.report or options.publish):
         with open_stage(scratch / "stage") as stage:

@@ -8,7 +8,7 @@ from pathlib import Path
 from bench.contest import chart
 from bench.contest.jobs import Job
 from bench.contest.results import Records
-from bench.contest.tables import absences_grid, engines_grid, judge, markdown, overview, targets_grid
+from bench.contest.tables import absences_grid, engines_grid, judge, markdown, omissions, overview, targets_grid
 
 
 def publish(jobs: Sequence[Job], records: Records, docs: Path) -> None:
@@ -27,7 +27,7 @@ def publish(jobs: Sequence[Job], records: Records, docs: Path) -> None:
     before, _, after = re.split("<!-- /?results -->", page.read_text())
     blocks = [
         f"{before}<!-- results -->",
-        textwrap.fill(overview(jobs, records), 120, break_on_hyphens=False),
+        textwrap.fill(" ".join([overview(jobs, records), *omissions(jobs, records)]), 120, break_on_hyphens=False),
         "![Varve's speed at each job, as a multiple of the fastest peer's](performance.svg)",
         markdown(targets_grid(lines, by_name=False)),
         "[Each engine at each job](performance-details.md) has times, peak memory, file sizes and absent peers.",

@@ -77,6 +77,10 @@ class Attempt:
                 except EngineError as error:
                     result.times.pop(step, None)
                     result.failures[step] = str(error)
+                except BaseException:
+                    # Else it would go on writing while its table is put back.
+                    self._contestant.stop()
+                    raise
                 if result.stopped:
                     break
         return result
@@ -213,5 +217,5 @@ def hold(stage: Stage, jobs: Sequence[Job], entrants: Sequence[Entrant], records
                 result.wall_seconds = time.monotonic() - start
                 record.results[entrant.name] = result
                 records.save(job.name)
-                progress = f"{result.wall_seconds:5.1f} s  {entrant.name:11}{job.name:21}{summary(job, result)}"
+                progress = f"{result.wall_seconds:5.1f} s  {entrant.name:11}{job.name:26}{summary(job, result)}"
                 print(progress, file=sys.stderr, flush=True)

@@ -119,6 +119,15 @@ def overview(jobs: Sequence[Job], records: Records) -> str:
     return text
 
 
+def omissions(jobs: Sequence[Job], records: Records) -> list[str]:
+    """A sentence for each engine that was left out of jobs that it belongs in."""
+    sentences = []
+    for name, entrant in ENTRANTS.items():
+        if left_out := [job.name for job in jobs if job.admits(entrant) and name not in records[job.name].results]:
+            sentences.append(f"{entrant.title} was not run at {', '.join(f'`{job}`' for job in left_out)}.")
+    return sentences
+
+
 def aligned(grid: Grid) -> str:
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in grid)

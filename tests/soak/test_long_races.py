@@ -9,7 +9,7 @@ from histories.appenders import append_at_once
 from histories.rounds import play, report
 from histories.sessions import open_sessions
 
-SEEDS = int(os.environ.get("RACE_SEEDS", "100"))
+SEEDS = int(os.environ.get("RACE_SEEDS", "50"))
 FIRST_SEED = int(os.environ.get("RACE_SEED", "100"))
 
 

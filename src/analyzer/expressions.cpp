@@ -15,6 +15,7 @@
 #include "analyzer/subqueries.h"
 #include "analyzer/type_rules.h"
 #include "base/text.h"
+#include "sql/parser.h"
 
 namespace varve::analyzer {
 namespace {
@@ -264,11 +265,28 @@ class NodeAnalyzer {
   Position position_;
 };
 
+/// A chain of queries can wrap or double a type at each step, so that it grows far past the text that makes it.
+void CheckTypeSize(const Type& type, Position position, int depth, int& parts) {
+  constexpr int kMaxParts = 20'000;
+  if (depth > sql::kMaxDepth) {
+    Fail(ErrorKind::kStackOverflow, position, "This type is nested deeper than the limit of {} levels", sql::kMaxDepth);
+  }
+  if (++parts > kMaxParts) {
+    Fail(ErrorKind::kQueryTextTooLarge, position, "This type has more than the limit of {} parts", kMaxParts);
+  }
+  for (const Type& child : type.children) {
+    CheckTypeSize(child, position, depth + 1, parts);
+  }
+}
+
 }  // namespace
 
 ExpressionPtr Analyze(const sql::Expression& expression, const Site& site) {
   const Context::Nesting nesting(site.context, expression.position);
-  return std::visit(NodeAnalyzer(site, expression.position), expression.node);
+  ExpressionPtr analyzed = std::visit(NodeAnalyzer(site, expression.position), expression.node);
+  int parts = 0;
+  CheckTypeSize(analyzed->type, expression.position, 0, parts);
+  return analyzed;
 }
 
 Expressions AnalyzeAll(const std::vector<sql::ExpressionPtr>& expressions, const Site& site) {

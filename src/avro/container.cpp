@@ -14,6 +14,8 @@ namespace {
 constexpr std::string_view kMagic = "Obj\x01";
 constexpr std::string_view kSchemaKey = "avro.schema";
 constexpr std::string_view kCodecKey = "avro.codec";
+/// A record of a few bytes takes over a hundred once it is decoded.
+constexpr int64_t kMaxRecords = 5'000'000;
 constexpr size_t kMarkerSize = 16;
 constexpr size_t kBlockSize = size_t{1} << 20;
 constexpr size_t kLeastSizeToCompress = 4096;
@@ -77,6 +79,9 @@ Container Container::Read(std::string_view file) {
       FailCorrupt("a block is corrupt");
     }
     container.record_count += count;
+    if (container.record_count > kMaxRecords) {
+      FailCorrupt(fmt::format("it has more than the limit of {} records", kMaxRecords));
+    }
     // Growing would copy the records, and touch twice the memory. The first block tells about how much there is.
     if (start == 0 && input.remaining() > 0) {
       const size_t block_size = file.size() - header.size() - input.remaining();

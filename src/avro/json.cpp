@@ -15,6 +15,8 @@ namespace varve::avro {
 namespace {
 
 constexpr int kMaxDepth = 400;
+/// Each takes two bytes of text or more, and a node of 72.
+constexpr size_t kMaxValues = 10'000'000;
 
 [[noreturn]] void FailAsNot(const Json& json, std::string_view expected) {
   Fail(ErrorKind::kIcebergInvalidMetadata, "{} is not {}", json.key.empty() ? "a value" : Quote(json.key, '\''),
@@ -106,7 +108,10 @@ class JsonDocument::Builder {
  private:
   Json Build(simdjson::ondemand::value value, std::string_view key, int depth) {
     if (depth > kMaxDepth) {
-      throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+      Fail(ErrorKind::kIcebergInvalidMetadata, "the JSON is nested more than {} deep", kMaxDepth);
+    }
+    if (++value_count_ > kMaxValues) {
+      Fail(ErrorKind::kIcebergInvalidMetadata, "the JSON has more than the limit of {} values", kMaxValues);
     }
     Json json{.key = key, .raw = Trim(value.raw_json_token())};
     const size_t first_pending = pending_.size();
@@ -166,6 +171,7 @@ class JsonDocument::Builder {
   std::pmr::monotonic_buffer_resource nodes_;
   /// The children so far of every container that is still open.
   std::vector<Json> pending_;
+  size_t value_count_ = 0;
 };
 
 JsonDocument::JsonDocument(std::string text, JsonPruning pruning)

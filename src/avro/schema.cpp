@@ -13,7 +13,8 @@ namespace varve::avro {
 namespace {
 
 // A named type is expanded at each use, so a short text could otherwise describe a huge or endless tree.
-constexpr int kMaxTypes = 100'000;
+constexpr int kMaxTypes = 10'000;
+constexpr size_t kMaxRepeatedBytes = 1 << 20;
 constexpr int kMaxDepth = 64;
 
 constexpr std::array<std::pair<std::string_view, Kind>, 8> kPrimitives{{{"null", Kind::kNull},
@@ -30,7 +31,7 @@ std::string_view WithoutNamespace(std::string_view name) { return name.substr(na
 class SchemaParser {
  public:
   Schema Parse(const Json& json, int depth) {
-    if (++type_count_ > kMaxTypes || depth > kMaxDepth) {
+    if (++type_count_ > kMaxTypes || depth > kMaxDepth || repeated_bytes_ > kMaxRepeatedBytes) {
       Fail(ErrorKind::kIcebergInvalidMetadata, "the Avro schema is too large or too deep");
     }
     if (json.kind == Json::Kind::kArray) {
@@ -67,6 +68,7 @@ class SchemaParser {
     if (definition == definitions_.end()) {
       Fail(ErrorKind::kIcebergInvalidMetadata, "Avro type '{}' is not defined", name);
     }
+    repeated_bytes_ += definition->second->raw.size();
     return Parse(*definition->second, depth);
   }
 
@@ -98,6 +100,7 @@ class SchemaParser {
 
   std::map<std::string_view, const Json*> definitions_;
   int type_count_ = 0;
+  size_t repeated_bytes_ = 0;
 };
 
 }  // namespace

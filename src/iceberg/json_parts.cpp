@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "iceberg/checksum_line.h"
+#include "iceberg/limits.h"
 
 namespace varve::iceberg {
 namespace {
@@ -183,7 +184,7 @@ SnapshotPtr SnapshotFromJson(const Json& json) {
   if (const std::optional<int64_t> parent_id = json["parent-snapshot-id"].OptionalLong(); parent_id != -1) {
     snapshot->parent_id = parent_id;
   }
-  snapshot->sequence_number = json["sequence-number"].OptionalLong().value_or(0);
+  snapshot->sequence_number = CheckedSequenceNumber(json["sequence-number"].OptionalLong().value_or(0));
   snapshot->timestamp_ms = json.At("timestamp-ms").Long();
   if (!json["manifest-list"] && json["manifests"]) {
     snapshot->manifests = StringsFromJson(json["manifests"]);

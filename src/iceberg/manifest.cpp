@@ -25,6 +25,9 @@ using avro::FailCorrupt;
 using avro::Kind;
 using namespace entry_field;
 
+/// Bytes or rows. A sum of these over one manifest cannot overflow.
+constexpr int64_t kMostInAFile = int64_t{1} << 40;
+
 /// The maps that a MetricsView draws on.
 enum MetricsMap : uint8_t { kValues, kNulls, kNans, kLower, kUpper, kMetricsMapCount };
 constexpr std::array<int, kMetricsMapCount> kMetricsMapIds = {kValueCounts, kNullCounts, kNanCounts, kLowerBounds,
@@ -278,10 +281,11 @@ class Manifest::Decoded {
 
     PartitionReader partition_reader(file_schema->FindField(kPartition), spec, partitions);
     Decoder input(records_);
-    entries.resize(container.record_count);
-    offsets_.resize(container.record_count);
-    for (size_t i = 0; i < entries.size(); ++i) {
-      ReadEntry(input, file, partition_reader, entries[i], offsets_[i]);
+    // The count is not trusted with memory until the entries bear it out.
+    entries.reserve(container.record_count);
+    offsets_.reserve(container.record_count);
+    for (int64_t i = 0; i < container.record_count; ++i) {
+      ReadEntry(input, file, partition_reader, entries.emplace_back(), offsets_.emplace_back());
     }
     if (input.remaining() > 0) {
       FailCorrupt("it holds more entries than it counts");
@@ -454,6 +458,9 @@ class Manifest::Decoded {
     // Imports of Avro files once recorded -1 rows.
     if (entry.file_size < 0 || (entry.record_count < 0 && entry.is_parquet)) {
       FailCorrupt("an entry has no size or no count of rows");
+    }
+    if (entry.file_size > kMostInAFile || entry.record_count > kMostInAFile || entry.record_count < -1) {
+      FailCorrupt("an entry has an impossible size or count of rows");
     }
   }
 

@@ -1,5 +1,6 @@
 #include "iceberg/manifest_list.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "avro/container.h"
@@ -40,6 +41,8 @@ enum : int {
 };
 
 constexpr int64_t kUnknown = -1;
+/// More than the schema of a manifest may have.
+constexpr size_t kMostPartitionFields = 10'000;
 
 /// What a manifest is until its list says otherwise, which in version 1 it need not.
 ManifestFile Undescribed() {
@@ -142,7 +145,12 @@ bool ReadField(Decoder& input, const avro::Schema& field, ManifestFile& file) {
       return true;
     }
     case kPartitions:
-      input.ReadItems([&] { file.partitions.push_back(ReadSummary(input, field.children[0])); });
+      input.ReadItems([&] {
+        if (file.partitions.size() == kMostPartitionFields) {
+          avro::FailCorrupt("a manifest has an impossible number of partition fields");
+        }
+        file.partitions.push_back(ReadSummary(input, field.children[0]));
+      });
       return true;
     case kKeyMetadata:
       file.key_metadata = input.ReadBytes();
@@ -165,6 +173,9 @@ std::vector<ManifestFile> DecodeList(std::string_view bytes) {
     ReadRecord(input, container.schema->type, [&](const avro::Schema& field) { return ReadField(input, field, file); });
     if (file.path.empty()) {
       avro::FailCorrupt("an entry names no manifest");
+    }
+    if (std::max({file.added.files, file.existing.files, file.deleted.files}) > INT32_MAX) {
+      avro::FailCorrupt("a manifest has an impossible count of files");
     }
   }
   if (input.remaining() > 0) {

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "iceberg/avro_fields.h"
 #include "iceberg/json_parts.h"
+#include "iceberg/limits.h"
 #include "iceberg/manifest.h"
 #include "iceberg/table_metadata.h"
 #include "iceberg/values.h"
@@ -206,7 +207,10 @@ class ManifestWriter::Encoder {
     const ManifestEntry& entry = source.entries()[index];
     const bool kept = status == EntryStatus::kExisting;
     CheckBelongs(source.spec_id(), entry.content);
-    Check(entry.sequence_number >= 0 && entry.file_sequence_number >= 0, "a copied entry has its sequence numbers");
+    if (entry.sequence_number < 0 || entry.file_sequence_number < 0) {
+      avro::FailCorrupt(fmt::format("The manifest of {} gives it a negative sequence number", entry.path));
+    }
+    CheckPartition(partition_fields_, source.partitions()[entry.partition], entry.path);
     Count(kept ? manifest_.existing : manifest_.deleted, entry.record_count, source.partitions()[entry.partition]);
     avro::Encoder& output = StartEntry(status, kept ? entry.snapshot_id : manifest_.added_snapshot_id,
                                        entry.sequence_number, entry.file_sequence_number);

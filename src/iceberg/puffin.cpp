@@ -87,6 +87,7 @@ std::vector<PuffinBlob> ReadPuffin(const storage::ReadableFile& file, std::strin
   if (!footer) {
     refuse_codec();
   }
+  size_t total_size = 0;
   return ItemsFromJson(footer->root().At("blobs"), [&](const avro::Json& json) {
     PuffinBlob blob = BlobFromJson(json);
     const avro::Json& codec = json["compression-codec"];
@@ -96,6 +97,11 @@ std::vector<PuffinBlob> ReadPuffin(const storage::ReadableFile& file, std::strin
     blob.compressed = static_cast<bool>(codec);
     avro::Decompress(blob.compressed ? "zstandard" : "null",
                      ReadRange(file, json.At("offset").Long(), json.At("length").Long()), blob.bytes);
+    // Any number of blobs can name the same bytes.
+    total_size += blob.bytes.size();
+    if (total_size > avro::kMaxDecompressedSize) {
+      Fail(ErrorKind::kIcebergBadData, "Cannot read {}: it holds more than the limit of 1 GiB", location);
+    }
     return blob;
   });
 }

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <optional>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "iceberg/limits.h"
 
 namespace varve::iceberg {
 namespace {
@@ -140,7 +141,7 @@ bool CanPromote(const Type& from, const Type& to, int format_version) {
 
 void AssignFreshIds(std::vector<Field>& fields, int& last_id) {
   for (Field& field : fields) {
-    field.id = ++last_id;
+    field.id = last_id = NextId(last_id);
   }
   for (Field& field : fields) {
     AssignFreshIds(field.type.fields, last_id);

@@ -11,6 +11,7 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "iceberg/clock_notes.h"
+#include "iceberg/limits.h"
 #include "iceberg/provenance.h"
 
 namespace varve::iceberg {
@@ -87,7 +88,7 @@ int AddPart(std::vector<Part>& parts, Part part, int lowest_id) {
     if (other.fields == part.fields) {
       return other.id;
     }
-    part.id = std::max(part.id, other.id + 1);
+    part.id = std::max(part.id, NextId(other.id));
   }
   return parts.emplace_back(std::move(part)).id;
 }
@@ -169,9 +170,10 @@ class Updater {
         last_schema_ = schema.id();
         return;
       }
-      next_id = std::max(next_id, schema.id() + 1);
+      next_id = std::max(next_id, NextId(schema.id()));
     }
     CheckDistinctNames(update.schema.fields());
+    CheckStorable(update.schema);
     table_.schemas.push_back(update.schema.WithId(next_id));
     table_.last_column_id = std::max(table_.last_column_id, update.schema.highest_field_id());
     last_schema_ = next_id;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/limits.h"
 
 namespace varve::iceberg {
 namespace {
@@ -187,7 +188,8 @@ PartitionSpec BuildPartitionSpec(const TableMetadata* table, const Schema& schem
     const auto same = std::ranges::find_if(known, [&field](const PartitionField& other) {
       return other.source_id == field.source_id && other.transform == field.transform;
     });
-    field.field_id = same == known.end() ? ++last_id : same->field_id;
+    last_id = same == known.end() ? NextId(last_id) : last_id;
+    field.field_id = same == known.end() ? last_id : same->field_id;
     if (field.name.empty()) {
       field.name = FreeName(field, schema, known, table != nullptr);
     }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "iceberg/json_parts.h"
+#include "iceberg/limits.h"
 #include "iceberg/table_metadata.h"
 
 namespace varve::iceberg {
@@ -65,7 +66,7 @@ void ReadLayout(const Json& root, TableMetadata& table) {
 
 void ReadSnapshots(const Json& root, TableMetadata& table) {
   table.snapshots = SnapshotList(ItemsFromJson(root["snapshots"], SnapshotFromJson));
-  table.last_sequence_number = root["last-sequence-number"].OptionalLong().value_or(0);
+  table.last_sequence_number = CheckedSequenceNumber(root["last-sequence-number"].OptionalLong().value_or(0));
   table.next_row_id = root["next-row-id"].OptionalLong().value_or(0);
   for (const SnapshotPtr& snapshot : table.snapshots) {
     table.last_sequence_number = std::max(table.last_sequence_number, snapshot->sequence_number);

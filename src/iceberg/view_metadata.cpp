@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "iceberg/json_parts.h"
+#include "iceberg/limits.h"
 
 namespace varve::iceberg {
 namespace {
@@ -40,7 +41,7 @@ int SchemaIdFor(const ViewMetadata& view, const Schema& schema) {
     if (other.SameAs(schema)) {
       return other.id();
     }
-    next_id = std::max(next_id, other.id() + 1);
+    next_id = std::max(next_id, NextId(other.id()));
   }
   return next_id;
 }
@@ -133,12 +134,13 @@ ViewMetadata AddViewVersion(ViewMetadata view, ViewDefinition definition) {
       Fail(ErrorKind::kInvalidArguments, "A view cannot have two texts in dialect '{}'", text.dialect);
     }
   }
+  CheckStorable(definition.schema);
   definition.schema = definition.schema.WithId(SchemaIdFor(view, definition.schema));
   std::vector<ViewVersion>& versions = view.versions;
   std::vector<ViewLogEntry>& log = view.version_log;
   std::ranges::sort(versions, {}, &ViewVersion::id);
   view.metadata_location.clear();
-  view.current_version_id = versions.empty() ? 1 : versions.back().id + 1;
+  view.current_version_id = versions.empty() ? 1 : NextId(versions.back().id);
   const int64_t time = std::max(NowMillis(), log.empty() ? 0 : log.back().timestamp_ms);
   versions.push_back({view.current_version_id, time, std::move(definition)});
   log.push_back({time, view.current_version_id});

@@ -10,6 +10,10 @@
 namespace varve::parquet {
 namespace {
 
+/// A few bytes can claim, or repeat, any amount. What is larger than this is not worth an excerpt either.
+constexpr size_t kMostBytes = size_t{64} << 20;
+constexpr size_t kMostSlots = size_t{1} << 22;
+
 /// Values in the plain encoding.
 class PlainValues {
  public:
@@ -97,7 +101,7 @@ class ChunkReader {
   PageHeader Load(uint64_t start, uint64_t size, PageHeader::Type type, std::string& output) {
     std::string_view bytes = Fetch(start, size);
     const PageHeader header(bytes);
-    RequireSimple(header.type != PageHeader::kDataV2);
+    RequireSimple(header.type != PageHeader::kDataV2 && header.plain_size <= kMostBytes && header.slots <= kMostSlots);
     RequireIntact(header.type == type);
     Take(bytes, header.size);
     RequireIntact(Decompress(chunk_.codec, Take(bytes, header.stored_size), header.plain_size, output));
@@ -138,6 +142,7 @@ class ChunkReader {
         result_.definitions.push_back(definitions[slot]);
         if (is_value(definitions[slot])) {
           (is_coded ? Dictionary() : plain).Copy(is_coded ? codes.At(value) : value, result_.values);
+          RequireSimple(result_.values.size() <= kMostBytes);
           ++value;
         }
       }

@@ -41,6 +41,7 @@ PageHeader::PageHeader(std::string_view bytes) {
       value.Fields(read_details);
     }
   });
+  RequireIntact(plain_size <= INT32_MAX);
   RequireSimple(type == kData || type == kDictionary || type == kDataV2);
   RequireSimple(encoding == kPlain || encoding == kOldCodes || encoding == kCodes);
   is_coded = type != kDictionary && encoding != kPlain;

@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kScheme = "file://";
 constexpr size_t kMaxRememberedFolders = 10'000;
+constexpr uint64_t kMaxWholeFileBytes = uint64_t{1} << 30;
 constexpr uint64_t kWriteBackBytes = uint64_t{8} << 20;
 
 /// A sync mostly waits, and the disk serves those that wait together with one flush.
@@ -152,6 +153,9 @@ class LocalFileSystem final : public FileSystem {
 
   std::string Read(std::string_view location) override {
     const LocalReadableFile file(LocalPath(location));
+    if (file.size() > kMaxWholeFileBytes) {
+      Fail(ErrorKind::kIcebergFilesystemError, "Cannot read {}: a file of metadata may have at most 1 GiB", location);
+    }
     // A JSON parser wants room after the text, and would otherwise copy it all.
     constexpr size_t kRoomAfter = 64;
     std::string bytes;

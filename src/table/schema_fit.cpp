@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "iceberg/limits.h"
 #include "table/scan_plan.h"
 
 namespace varve::table {
@@ -116,7 +117,7 @@ void CheckNames(std::span<const Field> fields) {
 }
 
 void Renumber(Field& field, int& last_id) {
-  field.id = ++last_id;
+  field.id = last_id = iceberg::NextId(last_id);
   iceberg::AssignFreshIds(field.type.fields, last_id);
 }
 

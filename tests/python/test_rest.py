@@ -428,3 +428,10 @@ def test_malformed_requests_are_refused(server, sql, call):
     for text in ("", "{", "[" * 100_000):
         assert requests.post(f"{server.url}/iceberg/v1/iceberg/{TABLES}", text, timeout=60).status_code == 400
     assert sql("SHOW TABLES") == [("t",)]
+
+
+@pytest.mark.parametrize("wrong", [0.5, 2**32, 1e300, False, "0"])
+def test_a_number_is_not_cut_down_to_an_id(sql, call, wrong):
+    sql("CREATE TABLE t (id bigint)")
+    body = {"requirements": [], "updates": [{"action": "set-current-schema", "schema-id": wrong}]}
+    assert "32-bit integers" in call("POST", f"{TABLES}/t", body, status=400)["error"]["message"]

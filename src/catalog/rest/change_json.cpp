@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "catalog/rest/json_integers.h"
 #include "iceberg/json_parts.h"
 
 namespace varve::catalog::rest {
@@ -16,20 +17,21 @@ TableRequirement RequirementOf(const Json& json) {
       {"assert-ref-snapshot-id",
        [](const Json& r) -> TableRequirement {
          const Json* id = Optional(r, "snapshot-id");
-         return AssertRefSnapshotId{r.at("ref"), id == nullptr ? std::nullopt : std::optional(id->get<int64_t>())};
+         return AssertRefSnapshotId{r.at("ref"),
+                                    id == nullptr ? std::nullopt : std::optional(LongOf(r, "snapshot-id"))};
        }},
       {"assert-last-assigned-field-id",
-       [](const Json& r) -> TableRequirement { return AssertLastAssignedFieldId{r.at("last-assigned-field-id")}; }},
+       [](const Json& r) -> TableRequirement { return AssertLastAssignedFieldId{IntOf(r, "last-assigned-field-id")}; }},
       {"assert-current-schema-id",
-       [](const Json& r) -> TableRequirement { return AssertCurrentSchemaId{r.at("current-schema-id")}; }},
+       [](const Json& r) -> TableRequirement { return AssertCurrentSchemaId{IntOf(r, "current-schema-id")}; }},
       {"assert-last-assigned-partition-id",
        [](const Json& r) -> TableRequirement {
-         return AssertLastAssignedPartitionId{r.at("last-assigned-partition-id")};
+         return AssertLastAssignedPartitionId{IntOf(r, "last-assigned-partition-id")};
        }},
       {"assert-default-spec-id",
-       [](const Json& r) -> TableRequirement { return AssertDefaultSpecId{r.at("default-spec-id")}; }},
+       [](const Json& r) -> TableRequirement { return AssertDefaultSpecId{IntOf(r, "default-spec-id")}; }},
       {"assert-default-sort-order-id",
-       [](const Json& r) -> TableRequirement { return AssertDefaultSortOrderId{r.at("default-sort-order-id")}; }},
+       [](const Json& r) -> TableRequirement { return AssertDefaultSortOrderId{IntOf(r, "default-sort-order-id")}; }},
       {"varve-assert-metadata-location",
        [](const Json& r) -> TableRequirement { return AssertMetadataLocation{r.at("metadata-location")}; }}};
   const auto reader = kReaders.find(json.at("type"));
@@ -49,29 +51,33 @@ TableUpdate UpdateOf(const Json& json) {
   using Update = TableUpdate;
   static const std::map<std::string, Update (*)(const Json&)> kReaders = {
       {"assign-uuid", [](const Json& u) -> Update { return AssignUuid{u.at("uuid")}; }},
-      {"upgrade-format-version", [](const Json& u) -> Update { return UpgradeFormatVersion{u.at("format-version")}; }},
+      {"upgrade-format-version",
+       [](const Json& u) -> Update { return UpgradeFormatVersion{IntOf(u, "format-version")}; }},
       {"add-schema", [](const Json& u) -> Update { return AddSchema{ParseSchema(u.at("schema").dump())}; }},
-      {"set-current-schema", [](const Json& u) -> Update { return SetCurrentSchema{u.at("schema-id")}; }},
+      {"set-current-schema", [](const Json& u) -> Update { return SetCurrentSchema{IntOf(u, "schema-id")}; }},
       {"add-spec", [](const Json& u) -> Update { return AddPartitionSpec{ParsePartitionSpec(u.at("spec").dump())}; }},
-      {"set-default-spec", [](const Json& u) -> Update { return SetDefaultSpec{u.at("spec-id")}; }},
+      {"set-default-spec", [](const Json& u) -> Update { return SetDefaultSpec{IntOf(u, "spec-id")}; }},
       {"add-sort-order",
        [](const Json& u) -> Update { return AddSortOrder{ParseSortOrder(u.at("sort-order").dump())}; }},
-      {"set-default-sort-order", [](const Json& u) -> Update { return SetDefaultSortOrder{u.at("sort-order-id")}; }},
+      {"set-default-sort-order",
+       [](const Json& u) -> Update { return SetDefaultSortOrder{IntOf(u, "sort-order-id")}; }},
       {"add-snapshot", [](const Json& u) -> Update { return AddSnapshot{ParseSnapshot(u.at("snapshot").dump())}; }},
       {"set-snapshot-ref", [](const Json& u) -> Update { return RefUpdateOf(u); }},
-      {"remove-snapshots", [](const Json& u) -> Update { return RemoveSnapshots{u.at("snapshot-ids")}; }},
+      {"remove-snapshots",
+       [](const Json& u) -> Update { return RemoveSnapshots{IntegersOf<int64_t>(u, "snapshot-ids")}; }},
       {"remove-snapshot-ref", [](const Json& u) -> Update { return RemoveSnapshotRef{u.at("ref-name")}; }},
       {"set-location", [](const Json& u) -> Update { return SetLocation{u.at("location")}; }},
       {"set-properties", [](const Json& u) -> Update { return SetProperties{PropertiesOf(u, "updates")}; }},
       {"remove-properties", [](const Json& u) -> Update { return RemoveProperties{u.at("removals")}; }},
       {"set-statistics", [](const Json& u) -> Update { return SetStatistics{StatisticsOf(u.at("statistics"))}; }},
-      {"remove-statistics", [](const Json& u) -> Update { return RemoveStatistics{u.at("snapshot-id")}; }},
+      {"remove-statistics", [](const Json& u) -> Update { return RemoveStatistics{LongOf(u, "snapshot-id")}; }},
       {"set-partition-statistics",
        [](const Json& u) -> Update { return SetPartitionStatistics{StatisticsOf(u.at("partition-statistics"))}; }},
       {"remove-partition-statistics",
-       [](const Json& u) -> Update { return RemovePartitionStatistics{u.at("snapshot-id")}; }},
-      {"remove-partition-specs", [](const Json& u) -> Update { return RemovePartitionSpecs{u.at("spec-ids")}; }},
-      {"remove-schemas", [](const Json& u) -> Update { return RemoveSchemas{u.at("schema-ids")}; }}};
+       [](const Json& u) -> Update { return RemovePartitionStatistics{LongOf(u, "snapshot-id")}; }},
+      {"remove-partition-specs",
+       [](const Json& u) -> Update { return RemovePartitionSpecs{IntegersOf<int>(u, "spec-ids")}; }},
+      {"remove-schemas", [](const Json& u) -> Update { return RemoveSchemas{IntegersOf<int>(u, "schema-ids")}; }}};
   const auto reader = kReaders.find(json.at("action"));
   if (reader == kReaders.end()) {
     Fail(ErrorKind::kInvalidArguments, "Unknown update {}", json.at("action").dump());

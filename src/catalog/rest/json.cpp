@@ -15,6 +15,32 @@ Json Split(std::string_view text, char separator) {
   return parts;
 }
 
+/// The parser could report these to a callback, but with one it takes quadratic time on an array of objects.
+void CheckExtent(std::string_view text) {
+  constexpr int kMaxNesting = 200;
+  constexpr int kMaxValues = 5'000'000;
+  int depth = 0;
+  int values = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size() && depth >= 0; ++i) {
+    const char c = text[i];
+    if (in_string || c == '"') {
+      in_string ^= c == '"';
+      i += c == '\\' ? 1 : 0;
+      continue;
+    }
+    const bool opens = c == '[' || c == '{';
+    depth += opens ? 1 : (c == ']' || c == '}' ? -1 : 0);
+    values += opens || c == ',' ? 1 : 0;
+    if (depth > kMaxNesting) {
+      Fail(ErrorKind::kInvalidArguments, "The JSON is nested more than {} deep", kMaxNesting);
+    }
+    if (values > kMaxValues) {
+      Fail(ErrorKind::kInvalidArguments, "The JSON has more than the limit of {} values", kMaxValues);
+    }
+  }
+}
+
 }  // namespace
 
 Json LevelsOf(const std::string& schema) { return Split(schema, '.'); }
@@ -54,13 +80,8 @@ Json IdentifierOf(const TableName& name) { return {{"namespace", LevelsOf(name.s
 std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json ParseJson(std::string_view text) {
-  static constexpr int kMaxNesting = 200;
-  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > kMaxNesting) {
-      Fail(ErrorKind::kInvalidArguments, "The JSON is nested more than {} deep", kMaxNesting);
-    }
-    return true;
-  });
+  CheckExtent(text);
+  return Json::parse(text);
 }
 
 }  // namespace varve::catalog::rest

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "engine/scan/variants.h"
 #include "engine/types.h"
+#include "iceberg/limits.h"
 #include "iceberg/single_value.h"
 #include "iceberg/values.h"
 
@@ -95,7 +96,11 @@ std::optional<duckdb::Value> IdentityValue(const ParquetFile& file, int field_id
   const iceberg::PartitionSpec& spec = file.table.metadata->SpecById(file.entry.spec_id());
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     if (spec.fields[i].source_id == field_id && spec.fields[i].transform.kind == iceberg::TransformKind::kIdentity) {
-      return ToDuckValue(file.entry.partition()[i], type);
+      const Value& value = file.entry.partition()[i];
+      if (const iceberg::Field* source = file.table.metadata->FindField(field_id)) {
+        iceberg::CheckPartition({source, 1}, {&value, 1}, file.entry.entry().path);
+      }
+      return ToDuckValue(value, type);
     }
   }
   return std::nullopt;

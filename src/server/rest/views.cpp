@@ -1,5 +1,6 @@
 #include "session/views.h"
 #include "base/error.h"
+#include "catalog/rest/json_integers.h"
 #include "iceberg/json_parts.h"
 #include "server/rest/call.h"
 #include "session/atomically.h"
@@ -8,6 +9,7 @@ namespace varve::server::rest {
 namespace {
 
 using catalog::EntryKind;
+using catalog::rest::IntOf;
 
 iceberg::ViewDefinition DefinitionOf(const Json& version, iceberg::Schema schema) {
   iceberg::ViewDefinition definition{.schema = std::move(schema),
@@ -62,10 +64,10 @@ class Revision {
       schemas_[iceberg::kLastAdded] = schemas_[schema.id()] = schema;
     } else if (action == "add-view-version") {
       const Json& version = update.at("view-version");
-      versions_[iceberg::kLastAdded] = versions_[version.at("version-id")] =
-          DefinitionOf(version, Lookup(schemas_, version.at("schema-id"), "schema"));
+      versions_[iceberg::kLastAdded] = versions_[IntOf(version, "version-id")] =
+          DefinitionOf(version, Lookup(schemas_, IntOf(version, "schema-id"), "schema"));
     } else if (action == "set-current-view-version") {
-      definition = Lookup(versions_, update.at("view-version-id"), "version");
+      definition = Lookup(versions_, IntOf(update, "view-version-id"), "version");
     } else if (action == "set-properties") {
       for (const auto& [key, value] : PropertiesOf(update, "updates")) {
         properties[key] = value;

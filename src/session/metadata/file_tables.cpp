@@ -7,6 +7,7 @@
 
 #include "analyzer/analyzer.h"
 #include "analyzer/iceberg_types.h"
+#include "iceberg/limits.h"
 #include "iceberg/values.h"
 #include "session/rows.h"
 #include "table/manifests.h"
@@ -28,10 +29,8 @@ class PartitionRow {
   explicit PartitionRow(const TableMetadata& table) {
     std::map<int, NamedType> fields;
     for (const iceberg::PartitionSpec& spec : table.specs) {
-      std::vector<int>& ids = spec_fields_[spec.id];
-      for (const Field& field : table.PartitionFields(spec)) {
+      for (const Field& field : spec_fields_.try_emplace(spec.id, table.PartitionFields(spec)).first->second) {
         fields.try_emplace(field.id, field.name, analyzer::FromIceberg(field.type));
-        ids.push_back(field.id);
       }
     }
     for (auto& [id, field] : fields) {
@@ -45,9 +44,10 @@ class PartitionRow {
 
   Row Of(const FileRef& file) const {
     Row row(fields_.size());
-    const std::vector<int>& ids = spec_fields_.at(file.spec_id());
-    for (size_t i = 0; i < ids.size(); ++i) {
-      row[places_.at(ids[i])] = file.partition()[i];
+    const std::vector<Field>& fields = spec_fields_.at(file.spec_id());
+    iceberg::CheckPartition(fields, file.partition(), file.entry().path);
+    for (size_t i = 0; i < fields.size(); ++i) {
+      row[places_.at(fields[i].id)] = file.partition()[i];
     }
     return row;
   }
@@ -56,8 +56,8 @@ class PartitionRow {
   std::vector<NamedType> fields_;
   /// By field id.
   std::map<int, size_t> places_;
-  /// The field ids of each spec.
-  std::map<int, std::vector<int>> spec_fields_;
+  /// By spec id.
+  std::map<int, std::vector<Field>> spec_fields_;
 };
 
 Value BoundOf(const Field* field, const std::optional<std::string>& bytes) {

@@ -59,6 +59,10 @@ bool ShouldChange(const Context& context, const ObjectName& object, EntryKind ki
 }
 
 void AddColumn(table::TableDefinition& definition, iceberg::Field field, Position position) {
+  constexpr size_t kMaxColumns = 20'000;
+  if (definition.columns.size() == kMaxColumns) {
+    Fail(ErrorKind::kNotSupported, position, "The table has more than the limit of {} columns", kMaxColumns);
+  }
   for (const iceberg::Field& earlier : definition.columns) {
     if (EqualsIgnoreCase(earlier.name, field.name)) {
       Fail(ErrorKind::kDuplicateColumnName, position, "Column '{}' is given more than once", field.name);

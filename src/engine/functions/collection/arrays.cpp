@@ -10,6 +10,7 @@
 #include "engine/functions/collections.h"
 #include "engine/functions/comparison.h"
 #include "engine/functions/families.h"
+#include "engine/functions/result_size.h"
 
 namespace varve::engine {
 namespace {
@@ -257,6 +258,7 @@ Value Join(const Value& texts, std::string_view delimiter, std::span<const Value
     if (!text.is_null() || !replacement.empty()) {
       joined += std::exchange(before, delimiter);
       joined += (text.is_null() ? replacement[0] : text).bytes();
+      CheckResultSize("array_join", joined.size());
     }
   }
   return joined;

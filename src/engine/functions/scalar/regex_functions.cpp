@@ -7,6 +7,7 @@
 #include "engine/functions/closure.h"
 #include "engine/functions/code_points.h"
 #include "engine/functions/last_compiled.h"
+#include "engine/functions/result_size.h"
 #include "engine/functions/scalar/regex.h"
 #include "engine/functions/scalar_families.h"
 
@@ -142,6 +143,7 @@ void AppendReplacement(const Regex& regex, std::string_view replacement, std::st
     } else {
       out += cursor.Next(1);
     }
+    CheckResultSize("regexp_replace", out.size());
   }
 }
 

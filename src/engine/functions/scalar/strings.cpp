@@ -10,6 +10,7 @@
 #include "engine/functions/cast.h"
 #include "engine/functions/cast_value.h"
 #include "engine/functions/code_points.h"
+#include "engine/functions/result_size.h"
 #include "engine/functions/scalar_families.h"
 #include "engine/value_text.h"
 
@@ -141,13 +142,13 @@ std::string Replace(std::string_view text, std::string_view search, std::string_
   if (search.empty()) {
     while (!text.empty()) {
       const std::string_view character = FirstCodePoints(text, 1);
-      result.append(replacement).append(character);
+      CheckResultSize("replace", result.append(replacement).append(character).size());
       text.remove_prefix(character.size());
     }
     return result.append(replacement);
   }
   for (size_t found = text.find(search); found != kNone; found = text.find(search)) {
-    result.append(text.substr(0, found)).append(replacement);
+    CheckResultSize("replace", result.append(text.substr(0, found)).append(replacement).size());
     text.remove_prefix(found + search.size());
   }
   return result.append(text);
@@ -155,14 +156,15 @@ std::string Replace(std::string_view text, std::string_view search, std::string_
 
 Term LowerReplace(Invocation& call) {
   call.arguments.resize(3, {Type::Varchar(), Value(std::string())});
-  // DuckDB's function finds nothing for an empty text, which Trino finds between all characters.
-  if (const auto* search = std::get_if<std::string>(call.arguments[1].constant());
-      search != nullptr && !search->empty()) {
+  // DuckDB's function finds nothing for an empty text, which Trino finds between all characters. Nor does it
+  // limit a result that grows.
+  const auto* search = std::get_if<std::string>(call.arguments[1].constant());
+  const auto* replacement = std::get_if<std::string>(call.arguments[2].constant());
+  if (search != nullptr && !search->empty() && replacement != nullptr && replacement->size() <= search->size()) {
     return call.Builtin("replace", call.result, std::move(call.arguments));
   }
-  return call.Run(Kernel([](std::string_view text, std::string_view search, std::string_view with) {
-    return Replace(text, search, with);
-  }));
+  return call.Run(Kernel(
+      [](std::string_view text, std::string_view what, std::string_view with) { return Replace(text, what, with); }));
 }
 
 std::string Translate(std::string_view text, std::string_view from, std::string_view to) {
@@ -239,7 +241,7 @@ std::string Join(std::string_view separator, std::span<const Value> parts) {
   std::string_view before;
   for (const Value& part : parts) {
     if (!part.is_null()) {
-      joined.append(std::exchange(before, separator)).append(part.bytes());
+      CheckResultSize("concat_ws", joined.append(std::exchange(before, separator)).append(part.bytes()).size());
     }
   }
   return joined;

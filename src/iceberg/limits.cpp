@@ -13,8 +13,10 @@ constexpr int kHighestId = 2147483447;
 
 /// Each level is up to three of JSON and two of Parquet, whose readers have limits of their own.
 constexpr int kMaxTypeDepth = 48;
+/// Each list or map around another doubles the time that DuckDB takes to read the column.
+constexpr int kMaxCollectionDepth = 16;
 
-void CheckField(const Field& field, const Field& column, int depth) {
+void CheckField(const Field& field, const Field& column, int depth, int collections) {
   if (field.id < 0 || field.id > kHighestId) {
     Fail(ErrorKind::kInvalidArguments, "Column '{}' has field id {}, but ids are from 0 to {}", column.name, field.id,
          kHighestId);
@@ -23,8 +25,13 @@ void CheckField(const Field& field, const Field& column, int depth) {
     Fail(ErrorKind::kNotSupported, "The type of column '{}' is nested deeper than the limit of {} levels", column.name,
          kMaxTypeDepth);
   }
+  collections += field.type.id == TypeId::kList || field.type.id == TypeId::kMap ? 1 : 0;
+  if (collections > kMaxCollectionDepth) {
+    Fail(ErrorKind::kNotSupported, "The type of column '{}' nests more than the limit of {} arrays and maps",
+         column.name, kMaxCollectionDepth);
+  }
   for (const Field& child : field.type.fields) {
-    CheckField(child, column, depth + 1);
+    CheckField(child, column, depth + 1, collections);
   }
 }
 
@@ -83,7 +90,7 @@ int NextId(int last) {
 
 void CheckStorable(const Schema& schema) {
   for (const Field& column : schema.fields()) {
-    CheckField(column, column, 0);
+    CheckField(column, column, 0, 0);
   }
 }
 

@@ -1,7 +1,8 @@
 #include "server/http.h"
 
 // Prepared statements travel in headers, and many clients may connect in the same instant.
-#define CPPHTTPLIB_HEADER_MAX_LENGTH (4 << 20)
+#define CPPHTTPLIB_HEADER_MAX_LENGTH (1 << 20)
+#define CPPHTTPLIB_MAX_LINE_LENGTH CPPHTTPLIB_HEADER_MAX_LENGTH
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #define CPPHTTPLIB_OPENSSL_SUPPORT
 

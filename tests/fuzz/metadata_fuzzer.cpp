@@ -83,7 +83,7 @@ void Try(std::string_view input) {
 
 std::vector<std::string> Seeds() {
   const std::string table = ReadWhole(VARVE_SOURCE_DIR "/tests/fuzz/seeds/metadata/table_v1.json");
-  return {avro::Gzip(table), table + ChecksumLine(table)};
+  return {avro::Gzip(table), table + ChecksumLine(avro::Crc32(table))};
 }
 
 std::vector<std::string> Words() { return JsonWords(); }

@@ -9,6 +9,17 @@
 #include "engine/value_text.h"
 
 namespace varve::engine {
+namespace {
+
+int CollectionDepth(const analyzer::Type& type) {
+  int deepest = 0;
+  for (const analyzer::Type& child : type.children) {
+    deepest = std::max(deepest, CollectionDepth(child));
+  }
+  return deepest + (type.kind == analyzer::TypeKind::kArray || type.kind == analyzer::TypeKind::kMap ? 1 : 0);
+}
+
+}  // namespace
 
 using analyzer::Type;
 using analyzer::TypeKind;
@@ -66,7 +77,9 @@ bool CanRepeatArguments(const Invocation& call) {
 }
 
 Term QuickOr(Invocation& call, Term quick, const Kernel& kernel) {
-  const bool can_repeat = CanRepeatArguments(call);
+  // Each subscript of a chain would double the ones before it.
+  constexpr int kDeepestRepeated = 3;
+  const bool can_repeat = CollectionDepth(call.result) <= kDeepestRepeated && CanRepeatArguments(call);
   Term exact = call.Run(kernel);
   if (exact.constant() != nullptr || !can_repeat) {
     return exact;

@@ -62,11 +62,16 @@ class Walk {
         needed_by_[location].insert(snapshot->id);
       }
     }
+    // Expiry may have passed one file on to several snapshots.
+    std::set<std::string_view> statistics;
     for (const auto* list : {&metadata.statistics, &metadata.partition_statistics}) {
       for (const iceberg::StatisticsFile& file : *list) {
-        verified_.statistics_files += Passes(file.path, [&] { CheckStatistics(file, list == &metadata.statistics); });
+        if (Passes(file.path, [&] { CheckStatistics(file, list == &metadata.statistics); })) {
+          statistics.insert(file.path);
+        }
       }
     }
+    verified_.statistics_files = std::ssize(statistics);
   }
 
   [[noreturn]] void Report() const {

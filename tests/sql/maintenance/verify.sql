@@ -40,6 +40,25 @@ ALTER TABLE empty EXECUTE verify_table;
 --> files_without_checksums_count | 0
 ROLLBACK;
 
+-- Expiry passes the first snapshot's statistics file on to the tag and to the head. It counts once.
+CREATE TABLE shared AS SELECT x FROM UNNEST(sequence(1, 2000)) AS u (x);
+INSERT INTO shared VALUES (0);
+ALTER TABLE shared CREATE TAG early;
+INSERT INTO shared VALUES (0);
+INSERT INTO shared VALUES (0);
+SET SESSION iceberg.expire_snapshots_min_retention = '0s';
+ALTER TABLE shared EXECUTE expire_snapshots(retention_threshold => '0s');
+CALL system.verify_table('default', 'shared');
+--> snapshots_count | 2
+--> metadata_files_count | 6
+--> manifest_lists_count | 2
+--> manifests_count | 4
+--> data_files_count | 4
+--> delete_files_count | 0
+--> statistics_files_count | 1
+--> records_count | 2003
+--> files_without_checksums_count | 0
+
 CALL system.verify_table('default', 'nothing');
 --! TABLE_NOT_FOUND
 CALL system.verify_table('default', 't.branch_side');

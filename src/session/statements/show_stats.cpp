@@ -9,6 +9,7 @@
 #include "engine/explain.h"
 #include "engine/value_text.h"
 #include "iceberg/values.h"
+#include "session/listing.h"
 #include "session/procedures/call.h"
 #include "session/statements/statements.h"
 #include "table/scan_plan.h"
@@ -78,7 +79,8 @@ void Narrow(ColumnEstimate& column, const iceberg::Predicate& test) {
   }
 }
 
-Estimates EstimateScan(const analyzer::TableScan& scan, const iceberg::Predicate& predicate) {
+Estimates EstimateScan(const analyzer::TableScan& scan, const iceberg::Predicate& predicate,
+                       const access::Guard& guard) {
   Estimates columns(scan.fields.size());
   if (scan.files) {
     return columns;
@@ -89,6 +91,10 @@ Estimates EstimateScan(const analyzer::TableScan& scan, const iceberg::Predicate
   for (const table::ScanTask& task : plan.tasks) {
     rows += static_cast<double>(task.file.entry().record_count);
   }
+  // A bound may be the value of a deleted row, which is only for those who may read the table's history.
+  const bool shows_bounds =
+      std::ranges::all_of(plan.tasks, [](const table::ScanTask& task) { return task.deletes.empty(); }) ||
+      guard.Has(access::Privilege::kSelect, AccessObject(*scan.table));
   for (size_t i = 0; i < columns.size() && rows > 0; ++i) {
     const iceberg::Field* field = scan.table->schema.FindField(scan.fields[i]);
     if (field == nullptr || !iceberg::IsSketched(field->type)) {
@@ -98,8 +104,8 @@ Estimates EstimateScan(const analyzer::TableScan& scan, const iceberg::Predicate
     const auto per_row = [rows](auto total) { return static_cast<double>(total) / rows; };
     columns[i] = {.bytes_per_row = DataSize(plan.tasks, *field).transform(per_row),
                   .nulls_fraction = summary.null_count.transform(per_row),
-                  .low = summary.lower,
-                  .high = summary.upper,
+                  .low = shows_bounds ? summary.lower : Value(),
+                  .high = shows_bounds ? summary.upper : Value(),
                   .field = field};
     if (const auto count = counts->find(field->id); count != counts->end()) {
       columns[i].distinct_values = static_cast<double>(count->second);
@@ -112,7 +118,7 @@ Estimates EstimateScan(const analyzer::TableScan& scan, const iceberg::Predicate
 /// Follows the columns that pass unchanged from a table to the result.
 class Estimator {
  public:
-  explicit Estimator(Context& context) : analysis_(context) {}
+  explicit Estimator(Context& context) : guard_(context.guard()), analysis_(context) {}
 
   Estimates Of(const Relation& relation) {
     Estimates columns = std::visit([&](const auto& node) { return this->Visit(node); }, relation.node);
@@ -133,11 +139,12 @@ class Estimator {
     return columns;
   }
 
-  static Estimates Visit(const analyzer::TableScan& scan) { return EstimateScan(scan, {}); }
+  Estimates Visit(const analyzer::TableScan& scan) { return EstimateScan(scan, {}, guard_); }
   Estimates Visit(const analyzer::Filter& filter) {
     const auto* scan = std::get_if<analyzer::TableScan>(&filter.input->node);
-    return scan == nullptr ? Of(*filter.input)
-                           : EstimateScan(*scan, ToRowFilter(filter.condition, *filter.input, analysis_).predicate);
+    return scan == nullptr
+               ? Of(*filter.input)
+               : EstimateScan(*scan, ToRowFilter(filter.condition, *filter.input, analysis_).predicate, guard_);
   }
   Estimates Visit(const analyzer::Project& project) { return Pick(*project.input, project.expressions); }
   Estimates Visit(const analyzer::Aggregate& aggregate) { return Pick(*aggregate.input, aggregate.keys); }
@@ -165,6 +172,7 @@ class Estimator {
     return {};
   }
 
+  const access::Guard& guard_;
   analyzer::Context analysis_;
   std::map<int, Estimates> named_;
 };

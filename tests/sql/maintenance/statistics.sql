@@ -114,3 +114,18 @@ SHOW STATS FOR t;
 --! PERMISSION_DENIED
 ANALYZE t;
 --! PERMISSION_DENIED
+
+-- So would they of deleted rows, which only a reader of the whole table can find in its history.
+--@ main
+CREATE TABLE few (n integer);
+INSERT INTO few VALUES 1, 5, 999;
+DELETE FROM few WHERE n = 999;
+CREATE VIEW all_of_few AS SELECT n FROM few;
+GRANT SELECT ON all_of_few TO ann;
+SHOW STATS FOR all_of_few;
+--> n | NULL | NULL | 0.0 | NULL | 1 | 999
+--> NULL | NULL | NULL | NULL | 3.0 | NULL | NULL
+--@ ann
+SHOW STATS FOR all_of_few;
+--> n | NULL | NULL | 0.0 | NULL | NULL | NULL
+--> NULL | NULL | NULL | NULL | 3.0 | NULL | NULL

@@ -160,13 +160,26 @@ void VisitPlan(Connection::State& connection, const analyzer::Relation& relation
   });
 }
 
+/// Whether anything that it reads has rows.
+bool HasInput(const duckdb::PhysicalOperator& node) {
+  if (node.type == Operator::EMPTY_RESULT) {
+    return false;
+  }
+  bool has_input = node.estimated_cardinality > 0;
+  for (const duckdb::PhysicalOperator& child : node.GetChildren()) {
+    has_input = has_input || HasInput(child);
+  }
+  return has_input;
+}
+
 }  // namespace
 
 uint64_t EstimateRowCount(Connection& connection, const analyzer::Relation& relation) {
   uint64_t rows = 0;
   WithOurErrors([&] {
     VisitPlan(connection.state(), relation, [&](const duckdb::PhysicalOperator& root) {
-      rows = root.type == Operator::EMPTY_RESULT ? 0 : root.estimated_cardinality;
+      // The optimizer rounds a share of few rows down to none.
+      rows = HasInput(root) ? std::max<uint64_t>(root.estimated_cardinality, 1) : 0;
     });
   });
   return rows;

@@ -129,3 +129,9 @@ SHOW STATS FOR all_of_few;
 SHOW STATS FOR all_of_few;
 --> n | NULL | NULL | 0.0 | NULL | NULL | NULL
 --> NULL | NULL | NULL | NULL | 3.0 | NULL | NULL
+
+-- A result is not said to be empty for being a small share of a small table.
+--@ main
+SHOW STATS FOR (SELECT n + 1 AS next FROM few WHERE n IN (SELECT n FROM few));
+--> next | NULL | NULL | NULL | NULL | NULL | NULL
+--> NULL | NULL | NULL | NULL | 1.0 | NULL | NULL

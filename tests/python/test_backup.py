@@ -47,6 +47,16 @@ def test_secrets_stay_private_and_what_is_left_out_is_named(warehouse, tmp_path)
     assert (tmp_path / "backup/catalog.db").stat().st_mode & 0o007 == 0
 
 
+def test_a_catalog_named_like_the_database_is_copied(warehouse):
+    rows(
+        warehouse,
+        """CREATE CATALOG "catalog.db2" USING iceberg; CREATE SCHEMA "catalog.db2".s;
+           CREATE TABLE "catalog.db2".s.t AS SELECT 7 AS n""",
+    )
+    run(warehouse, "backup", "backup")
+    assert rows("backup", 'TABLE "catalog.db2".s.t') == ["7"]
+
+
 def test_a_linked_folder_is_copied(warehouse, tmp_path):
     (tmp_path / "big disk").mkdir()
     warehouse.mkdir()

@@ -4,6 +4,7 @@
 #include "session/moves/backup.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/error.h"
@@ -49,8 +50,12 @@ std::optional<Stamp> StampOf(const fs::path& file) {
 }
 
 bool IsTransient(std::string_view name) {
-  return name.starts_with(kDatabaseFile) || name.starts_with(".spill-") || name == ".running" ||
-         name == kMoveLockFile || name == kUnfinishedBackupFile || name == "lost+found";
+  // A catalog's folder may start with the database's name too.
+  const auto is_database = [name](std::string_view suffix) {
+    return name == std::string(kDatabaseFile).append(suffix);
+  };
+  return std::ranges::any_of(std::array{"", "-wal", "-shm", "-journal"}, is_database) || name.starts_with(".spill-") ||
+         name == ".running" || name == kMoveLockFile || name == kUnfinishedBackupFile || name == "lost+found";
 }
 
 /// It follows links, since a catalog's or a table's folder may be one.

@@ -13,8 +13,19 @@ bool IsOneOf(const auto& variant) {
   return (std::holds_alternative<Alternatives>(variant) || ...);
 }
 
+bool VerifiesTable(const sql::Statement& statement) {
+  constexpr std::string_view kName = "verify_table";
+  if (const auto* call = std::get_if<sql::CallProcedure>(&statement.node)) {
+    return call->name.parts.back().Folded() == kName;
+  }
+  const auto* alter = std::get_if<sql::AlterTable>(&statement.node);
+  const auto* execute = alter == nullptr ? nullptr : std::get_if<sql::ExecuteProcedure>(&alter->action);
+  return execute != nullptr && execute->name.Folded() == kName;
+}
+
 bool ChangesNoTable(const sql::Statement& statement) {
-  return IsOneOf<sql::QueryPtr, sql::Copy, sql::Show, sql::ShowStats, sql::Explain, sql::Use, sql::SetTimeZone,
+  return VerifiesTable(statement) ||
+         IsOneOf<sql::QueryPtr, sql::Copy, sql::Show, sql::ShowStats, sql::Explain, sql::Use, sql::SetTimeZone,
                  sql::SetSession, sql::SetRole, sql::Prepare, sql::Deallocate, sql::Execute, sql::DescribePrepared,
                  sql::StartTransaction>(statement.node);
 }
@@ -52,12 +63,15 @@ void CheckAllowed(const SessionOptions& options, const sql::Statement& statement
   if (options.transaction && options.transaction->aborted) {
     Fail(ErrorKind::kTransactionAlreadyAborted, "The transaction has failed or expired. End it with ROLLBACK");
   }
+  if (ChangesNoTable(statement)) {
+    return;
+  }
   const auto* create = std::get_if<sql::CreateTable>(&statement.node);
   if (create != nullptr && create->on_existing != sql::OnExisting::kReplace) {
     CheckMayChangeShared(options, "This statement");
   } else if (IsStaged(statement)) {
     CheckMayChange(options);
-  } else if (!ChangesNoTable(statement)) {
+  } else {
     CheckMayChangeAtOnce(options, "This statement");
   }
 }
@@ -68,9 +82,6 @@ bool MayWrite(const sql::Statement& statement) {
   }
   if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node)) {
     return IsProcedureQuery(**query);
-  }
-  if (const auto* call = std::get_if<sql::CallProcedure>(&statement.node)) {
-    return call->name.parts.back().Folded() != "verify_table";
   }
   return !ChangesNoTable(statement) && !IsOneOf<sql::Commit, sql::Rollback>(statement.node);
 }

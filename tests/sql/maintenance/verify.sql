@@ -59,6 +59,12 @@ CALL system.verify_table('default', 'shared');
 --> records_count | 2003
 --> files_without_checksums_count | 0
 
+-- It only reads, in whichever form.
+START TRANSACTION READ ONLY;
+CALL system.verify_table('default', 'empty');
+ALTER TABLE empty EXECUTE verify_table;
+COMMIT;
+
 CALL system.verify_table('default', 'nothing');
 --! TABLE_NOT_FOUND
 CALL system.verify_table('default', 't.branch_side');

@@ -119,7 +119,9 @@ class Alteration {
 
   std::string operator()(const sql::FastForward& action) {
     context_.guard().RequireMove(AccessObject(table_), action.branch);
-    table::FastForward(changes_, action.branch, table::AtRef(table_, action.to));
+    const table::TableVersion target = table::AtRef(table_, action.to);
+    context_.NoteRead(target);
+    table::FastForward(context_.Changes(table_.catalog), action.branch, target);
     return "FAST FORWARD BRANCH";
   }
 

@@ -75,8 +75,8 @@ struct Cells : InspectedFiles {
                               {"new_line", duckdb::Value("\\n")},
                               {"quote", duckdb::Value("\"")},
                               {"escape", duckdb::Value(std::string(1, text.csv.value().escape))},
-                              {"header", duckdb::Value::BOOLEAN(has_header)},
-                              {"skip", duckdb::Value::BIGINT(layout.skipped)},
+                              {"header", duckdb::Value::BOOLEAN(false)},
+                              {"skip", duckdb::Value::BIGINT(text.csv.value().leading_records)},
                               {"max_line_size", duckdb::Value::BIGINT(kMaxCsvLineBytes)},
                               // The default is many times the longest line, for each thread.
                               {"buffer_size", duckdb::Value::UBIGINT(kMaxCsvLineBytes)},

@@ -19,6 +19,7 @@ constexpr std::string_view kDelimiters = "\t;|,";
 struct Record {
   std::vector<std::string> cells{1};
   size_t quoted_cells = 0;
+  bool ends_in_quotes = false;
   /// Of the cells after the first, those that start with a space, and those that start with text outside quotes.
   size_t spaced_cells = 0;
   size_t unspaced_cells = 0;
@@ -56,6 +57,7 @@ std::vector<Record> Split(std::string_view text, bool whole_file, char delimiter
       record.cells.back() += c;
     }
   }
+  records.back().ends_in_quotes = in_quotes;
   if (!whole_file && records.size() > 1) {
     records.pop_back();
   }
@@ -191,6 +193,9 @@ CsvLayout DetectLayout(const std::string& path, std::string_view start, bool who
   const size_t first =
       given.skip ? std::ranges::find_if(records, &Record::Filled) - records.begin() : CountTitles(path, records, width);
   const std::span table = std::span(records).subspan(first);
+  if (table[0].ends_in_quotes && given.header.value_or(true)) {
+    Fail(ErrorKind::kInvalidFunctionArgument, "Line {} of '{}' has a quote that is not closed", skip + first + 1, path);
+  }
   if (const auto later = given.skip || given.header || width == 1 ? std::nullopt : FindLaterHeader(table)) {
     Fail(ErrorKind::kInvalidFunctionArgument,
          "The header of '{}' may be line {} or line {}. Set skip => {} or skip => {} to choose", path, first + 1,

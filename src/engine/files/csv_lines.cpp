@@ -109,19 +109,20 @@ bool CsvLines::Add(std::string_view record, std::string& output) {
   if (++records_ == rules_.leading_records) {
     header_ = record;
   }
-  const bool is_leading = records_ <= rules_.leading_records;
   const auto is_blank = [this](char c) {
     return c == ' ' || c == '\t' || c == rules_.delimiter || c == kEndOfFileMark;
   };
-  if (std::ranges::all_of(record, is_blank) || (!is_leading && rules_.drops_headers && record == header_)) {
+  // DuckDB's reader would skip the rest of the file after a title or a header with text behind a closing quote.
+  const bool is_leading = records_ <= rules_.leading_records;
+  if (is_leading || std::ranges::all_of(record, is_blank) || (rules_.drops_headers && record == header_)) {
     (held_.empty() ? output : held_.back()) += '\n';
     return false;
   }
   const std::string unspaced = rules_.spaced ? WithoutSpaces(record) : "";
   record = rules_.spaced ? std::string_view(unspaced) : record;
-  if (is_leading || rules_.skip_last.value_or(0) == 0) {
+  if (rules_.skip_last.value_or(0) == 0) {
     output.append(record) += '\n';
-    return !is_leading;
+    return true;
   }
   held_.emplace_back(record) += '\n';
   if (held_.size() > rules_.skip_last) {

@@ -154,6 +154,7 @@ void JsonShape::AddNumber(std::string_view text) {
   fits_bigint_ = false;
   if (whole > 0 && digits.size() <= kExactDoubleDigits + 1 &&
       std::ranges::none_of(digits, [](char c) { return c == 'e' || c == 'E'; })) {
+    digits_before_point_ = std::max(digits_before_point_, static_cast<int>(whole));
     fraction_digits_ = std::max(fraction_digits_, static_cast<int>(digits.size() - whole - 1));
     return;
   }
@@ -202,6 +203,7 @@ void JsonShape::Merge(const JsonShape& other) {
   fits_double_ &= other.fits_double_;
   is_floating_ |= other.is_floating_;
   whole_digits_ = std::max(whole_digits_, other.whole_digits_);
+  digits_before_point_ = std::max(digits_before_point_, other.digits_before_point_);
   fraction_digits_ = std::max(fraction_digits_, other.fraction_digits_);
   if (!other.element_.empty()) {
     element().Merge(other.element_[0]);
@@ -237,7 +239,9 @@ Type JsonShape::NumberType() const {
   }
   // The reader takes a fraction through a double, so only a short one arrives as it was written.
   constexpr int kMostFractionDigits = 6;
-  return is_plain && fraction_digits_ <= kMostFractionDigits && whole_digits_ + fraction_digits_ <= kMaxDecimalPrecision
+  const bool keeps_fractions = fraction_digits_ <= kMostFractionDigits &&
+                               digits_before_point_ + fraction_digits_ <= static_cast<int>(kExactDoubleDigits);
+  return is_plain && keeps_fractions && whole_digits_ + fraction_digits_ <= kMaxDecimalPrecision
              ? Type::Decimal(kMaxDecimalPrecision, fraction_digits_)
              : Type::Varchar();
 }

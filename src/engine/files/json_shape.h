@@ -56,6 +56,8 @@ class JsonShape {
   /// Whether any has an exponent, a name or a long fraction.
   bool is_floating_ = false;
   int whole_digits_ = 0;
+  /// Of the numbers with a short fraction, the most digits before the point and after it.
+  int digits_before_point_ = 0;
   int fraction_digits_ = 0;
 
   /// None or one: the items of arrays, and the values of objects that are maps.

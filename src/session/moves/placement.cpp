@@ -107,7 +107,8 @@ std::vector<Listing> ListingsIn(catalog::Database& database) {
 
 Placement::Placement(const fs::path& directory, std::shared_ptr<catalog::Sqlite> database)
     : database_(std::move(database)),
-      root_(fs::canonical(directory)),
+      // The path may pass through a folder that does not exist, as `missing/../lake` does.
+      root_(fs::canonical(fs::weakly_canonical(fs::absolute(directory)))),
       identity_(IdentityOf(root_)),
       is_writable_(access(root_.c_str(), W_OK) == 0 && access((root_ / kDatabaseFile).c_str(), W_OK) == 0) {
   facts_ = ReadFacts();

@@ -71,10 +71,12 @@ std::vector<DeletedFiles> PurgeDroppedTables(const std::shared_ptr<catalog::Cata
     if (TryToRead([&] { table.metadata = iceberg::ReadTableMetadata(*table.files, each.metadata_location); }) &&
         AllowsGarbageCollection(table) && iceberg::OwnsFiles(*table.metadata)) {
       doomed = FilesOf(table, IfBroken::kSkip);
-      if (!listing || !listing->Serves(table)) {
-        listing.emplace(table, other_catalogs);
+      // An old list may only show that no table is near: one that is may have changed, and lost the files listed there.
+      std::vector<Table> near;
+      if (!listing || !listing->Serves(table) || !listing->Near(table, !dry_run).empty()) {
+        near = listing.emplace(table, other_catalogs).Near(table, !dry_run);
       }
-      SpareSharedFiles(doomed, table, listing->Near(table, !dry_run));
+      SpareSharedFiles(doomed, table, near);
     } else {
       listing.reset();  // It may have this table, which is about to go.
     }

@@ -13,6 +13,7 @@
 #include "fuzz/harness.h"
 #include "fuzz/memory_files.h"
 #include "iceberg/file_filter.h"
+#include "iceberg/file_screen.h"
 #include "iceberg/manifest.h"
 #include "iceberg/table_metadata.h"
 
@@ -130,6 +131,9 @@ void TryManifest(std::string_view bytes, ManifestContent content) {
   const ManifestFile file{.path = "manifest", .content = content, .sequence_number = 2, .first_row_id = 0};
   const Manifest manifest(bytes, file, Table().spec());
   Filter().Judge(manifest);
+  for (const Field& field : Table().schema().fields()) {
+    BoundKeys::Of(manifest, field.id, field.type);
+  }
   ManifestWriter writer(Table(), 0, content, 1);
   for (size_t i = 0; i < manifest.entries().size(); ++i) {
     manifest.File(i);
@@ -161,9 +165,9 @@ void TryFile(std::string_view bytes) {
   const avro::Container container = avro::Container::Read(bytes);
   avro::Decoder input(container.records);
   for (int64_t i = 0; i < container.record_count; ++i) {
-    input.Skip(container.schema);
+    input.Skip(container.schema->type);
   }
-  if (container.schema.FindField(kManifestPathId) != nullptr) {
+  if (container.schema->type.FindField(kManifestPathId) != nullptr) {
     TryList(bytes);
   } else if (!Accepts([&] { TryManifest(bytes, ManifestContent::kData); })) {
     TryManifest(bytes, ManifestContent::kDeletes);
@@ -175,7 +179,7 @@ void TryFile(std::string_view bytes) {
 void Try(std::string_view input) {
   std::string file(input);
   if (input.size() >= 2 && static_cast<uint8_t>(input[0]) < Samples().size()) {
-    file = FileOf(Samples()[input[0]].metadata.at("avro.schema"), "null", input[1], input.substr(2));
+    file = FileOf(Samples()[input[0]].schema->json, "null", input[1], input.substr(2));
   }
   Accepts([&] { TryFile(file); });
 }
@@ -199,7 +203,7 @@ std::vector<std::string> Seeds() {
                                        {"deflate", avro::Deflate(records)},
                                        {"zstandard", zstandard},
                                        {"snappy", snappy}}) {
-      seeds.push_back(FileOf(sample.metadata.at("avro.schema"), codec, sample.record_count, block));
+      seeds.push_back(FileOf(sample.schema->json, codec, sample.record_count, block));
       Check(Accepts([&] { TryFile(seeds.back()); }), "a seed is sound");
     }
   }

@@ -208,7 +208,8 @@ class LocalFileSystem final : public FileSystem {
     const std::set<std::string> unanchored = UnanchoredAncestry(folders);
     for (const std::string& folder : unanchored) {
       // Nobody with our rights can have added to a folder that we may not write, and we cannot sync one unread.
-      if (std::string parent = ParentOf(folder); access(parent.c_str(), R_OK | W_OK) == 0) {
+      if (std::string parent = ParentOf(folder);
+          access(parent.c_str(), R_OK | W_OK) == 0 || (errno != EACCES && errno != EPERM && errno != EROFS)) {
         folders.insert(std::move(parent));
       }
     }

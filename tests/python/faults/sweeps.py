@@ -77,10 +77,9 @@ class Sweep:
         return counts
 
     def cut_power(self, events: list[Event], chances: int = 3, limit: int | None = None) -> int:
-        """Gives the number of different states of the disk. The moment of the acknowledgement is always among them."""
+        """Gives the number of cuts. The moment of the acknowledgement is always among them."""
         acknowledged = self._acknowledged_at(events)
         moments = {acknowledged, *some(range(len(events) + 1), self.random, limit)}
-        known = len(self._states)
         disk = Disk(self._start)
         for moment, event in enumerate([*events, Event("end", "")]):
             if moment in moments:
@@ -88,7 +87,7 @@ class Sweep:
                     with noting(f"a power cut before event {moment}, {event.name} of {event.path}, with {luck}"):
                         self._check(SUCCEEDED if moment >= acknowledged else IN_DOUBT, "", disk.cut_power(luck))
             disk.apply(event)
-        return len(self._states) - known
+        return len(moments) * (chances + 2)
 
     def _calls(self, kind: Kind, whole_process: bool) -> range:
         """The numbers of the calls to which `kind` can happen."""

@@ -141,7 +141,7 @@ Predicate RowsJoined(const ExpressionPtr& condition, const Relation& scan, const
   std::vector<Predicate> bounds;
   for (const auto& [column, value] : equalities) {
     const iceberg::Field* field = FieldRead(*column, scan);
-    if (field != nullptr && !field->type.is_floating()) {
+    if (field != nullptr && !field->type.is_floating() && !field->type.is_nested()) {
       const bool partitions = std::ranges::contains(spec.fields, field->id, &iceberg::PartitionField::source_id);
       bounds.push_back(Bounder(*field, partitions, context).Of(value, source));
     }

@@ -32,3 +32,15 @@ INSERT INTO t (id) VALUES 9;
 --@ main
 COMMIT;
 --! TRANSACTION_CONFLICT
+
+-- A key may be an array or a row, which files have no bounds for.
+CREATE TABLE nested (a array(int), r row(x int), n int);
+INSERT INTO nested VALUES (ARRAY[1], ROW(1), 0);
+MERGE INTO nested t USING (VALUES (ARRAY[1], 1), (ARRAY[2], 2)) s (a, n) ON t.a = s.a
+WHEN MATCHED THEN UPDATE SET n = s.n;
+--> 1
+MERGE INTO nested t USING (VALUES (CAST(ROW(1) AS row(x int)), 10)) s (r, n) ON t.r = s.r
+WHEN MATCHED THEN UPDATE SET n = t.n + s.n;
+--> 1
+SELECT n FROM nested;
+--> 11

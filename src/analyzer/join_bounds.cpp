@@ -15,6 +15,8 @@ using iceberg::Predicate;
 
 /// Each may have to be evaluated by the engine.
 constexpr size_t kMaxConstants = 1000;
+/// A key can multiply in size with each subquery that it is traced through.
+constexpr size_t kMaxKeyParts = 1000;
 
 using Equalities = std::vector<std::pair<ExpressionPtr, ExpressionPtr>>;
 
@@ -57,6 +59,10 @@ class Bounder {
       : field_(field), reads_metrics_(reads_metrics), context_(context) {}
 
   Predicate Of(const ExpressionPtr& value, const Relation& relation) const {
+    size_t parts = 0;
+    if (Contains(*value, [&parts](const Expression& /*part*/) { return ++parts > kMaxKeyParts; })) {
+      return Predicate::True();
+    }
     if (IsConstant(*value)) {
       return AnyOf({value});
     }

@@ -44,3 +44,21 @@ WHEN MATCHED THEN UPDATE SET n = t.n + s.n;
 --> 1
 SELECT n FROM nested;
 --> 11
+
+-- Written out in the source table's terms, this key would have 8^12 parts.
+MERGE INTO nested t USING (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT greatest(n, n, n, n, n, n, n, n) n FROM (
+  SELECT n FROM nested))))))))))))
+) s ON t.n = s.n WHEN MATCHED THEN UPDATE SET n = 12;
+--> 1

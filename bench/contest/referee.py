@@ -118,6 +118,8 @@ class Attempt:
             try:
                 self._run_task(step, task, max(limit, 3 * times[0]))
             except OutOfTime:
+                if self._entrant is VARVE:
+                    raise EngineError("a repeat gave no answer in time") from None
                 break
 
     def _least_runs(self, task: Task) -> int:

@@ -79,6 +79,20 @@ def test_engine_that_is_out_of_time_is_used_again(stage, job):
         assert peer.run(lake, scan)[1] == [["99", "4950"]]
 
 
+def test_repeat_that_hangs_fails_varve(stage, job, tmp_path, monkeypatch):
+    run = Contestant.run
+
+    def run_only_the_first(contestant, lake, task, limit):
+        if task is not job.steps["job"][0]:
+            raise OutOfTime
+        return run(contestant, lake, task, limit)
+
+    monkeypatch.setattr(Contestant, "run", run_only_the_first)
+    records = Records(tmp_path)
+    referee.hold(stage, [job], [VARVE], records, generosity=100)
+    assert {line.verdict.ours for line in judge([job], records)} == {"fails"}
+
+
 def test_fastest_peer():
     varve = Result(times={"Q1": [4, 1], "Q2": [4, 1]})
     record = Record(

@@ -109,11 +109,15 @@ def unconfirmed(job: Job, record: Record) -> list[str]:
 
 
 def overview(jobs: Sequence[Job], records: Records) -> str:
-    verdicts = [line.verdict for line in judge(jobs, records) if line.verdict]
+    lines = list(judge(jobs, records))
+    verdicts = [line.verdict for line in lines if line.verdict]
     results = [(name, result) for job in jobs for name, result in records[job.name].results.items()]
     versions = {name: result.version for name, result in results if result.version}
     named = ", ".join(f"{entrant.title} {versions[name]}" for name, entrant in ENTRANTS.items() if name in versions)
-    text = f"{sum(verdict.met for verdict in verdicts)} of {len(verdicts)} targets are met. The engines were {named}."
+    text = f"{sum(verdict.met for verdict in verdicts)} of {len(verdicts)} targets are met."
+    if unjudged := len(lines) - len(verdicts):
+        text += f" Another {unjudged} had no figure to compare with."
+    text += f" The engines were {named}."
     if doubts := [name for job in jobs for name in unconfirmed(job, records[job.name])]:
         text += f" No peer gave Varve's rows in: {', '.join(doubts)}."
     return text

@@ -118,4 +118,6 @@ def test_answer_that_no_peer_gave_is_reported(job, tmp_path):
     for entrant, rows in ((VARVE, [["1"]]), (DUCKDB, [["2"]])):
         record.results[entrant.name] = Result(times={"job": [1]})
         record.check(record.results[entrant.name], "table", rows)
-    assert "No peer gave Varve's rows in: row-update table." in overview([job], records)
+    text = overview([job], records)
+    assert "No peer gave Varve's rows in: row-update table." in text
+    assert "0 of 1 targets are met. Another 2 had no figure" in text

@@ -184,8 +184,9 @@ def test_arrow_types(db):
 @pytest.mark.parametrize("condition", ["true", "n % 50 = 0", "n % 20000 > 9000 OR n % 97 = 0"])
 def test_a_large_result_in_arrow_has_the_rows_of_its_tuples(db, condition):
     db.execute(f"CREATE TABLE t AS SELECT n, IF(n % 7 = 0 AND n > 150000, NULL, n) AS m FROM {NUMBERS.format(300_000)}")
-    query = f"""SELECT n, CAST(m % 100 AS tinyint), CAST(m AS real), CAST(-m AS decimal(9, 2)), CAST(m AS decimal(30, 2)),
-                       rpad('', m % 30, 'é'), 'same', m % 3 = 0, ARRAY[m], CAST(CAST(m % 9 AS varchar) AS char(1))
+    query = f"""SELECT n, CAST(m % 100 AS tinyint), CAST(m AS real), CAST(-m AS decimal(9, 2)),
+                       CAST(m AS decimal(30, 2)), rpad('', m % 30, 'é'), 'same', m % 3 = 0, ARRAY[m],
+                       CAST(CAST(m % 9 AS varchar) AS char(1))
                 FROM t WHERE {condition} ORDER BY n"""
     table = db.execute(query).to_arrow()
     table.validate(full=True)

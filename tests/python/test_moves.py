@@ -125,10 +125,11 @@ def test_another_name_for_the_folder_is_no_move(warehouse, tmp_path, has_root):
     rows(warehouse, f"CREATE TABLE t {TWO_VERSIONS}")
     before = files_in(warehouse)
     (tmp_path / "link").symlink_to(warehouse)
-    for spelling in ["link", "lake/", "./lake/../lake", "missing/../lake"]:
+    for spelling in ["link", "lake/", "./lake/../lake"]:
         if not has_root:
             forget_root(warehouse)
         assert "Nothing to relocate" in run(spelling, "relocate").stderr
+    assert rows("missing/../lake", "SHOW TABLES") == ["t"]
     # To another disk, with a link left in its place.
     if not has_root:
         forget_root(warehouse)

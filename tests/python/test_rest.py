@@ -333,14 +333,14 @@ def test_lists_come_in_pages(rest, call):
     call("GET", f"{TABLES}?pageSize=0&pageToken=", status=400)
 
 
-def test_oauth2_client_credentials(server, sql):
+def test_oauth2_client_credentials(server, sql, varve):
     for statement in [
         "CREATE TABLE private (id bigint)",
         "CREATE USER loader",
         "GRANT CREATE ON SCHEMA default TO loader",
-        "CREATE USER admin WITH PASSWORD 'first'",
     ]:
         sql(statement)
+    varve("--execute", "CREATE USER admin WITH PASSWORD 'first'")
     response = requests.post(
         f"{server.url}/v1/statement", "ALTER USER loader WITH PASSWORD 'second'", auth=("admin", "first"), timeout=60
     ).json()

@@ -184,7 +184,7 @@ def test_an_upload_in_parts_survives_a_bad_last_answer(shell, proxy, fault):
     assert shell.rows("SELECT count(DISTINCT noise) FROM t") == [(300_000,)]
 
 
-@pytest.mark.parametrize("ending", [".parquet", "-m0.avro", "/snap-", ".metadata.json"])
+@pytest.mark.parametrize("ending", [".parquet", "-m0-", "/snap-", ".metadata.json"])
 def test_a_commit_that_lacks_a_file_changes_nothing(shell, proxy, varve, keys, ending):
     shell.run("CREATE TABLE t AS SELECT 1 AS n")
     before = keys()

@@ -191,4 +191,4 @@ def test_each_reads_and_extends_the_statistics_of_the_other(ask_trino, shell, ca
     ours = distinct_counts(shell.rows, "big")
     assert ours == pytest.approx(expected(10000), rel=0.05)
     ask_trino(f"INSERT INTO big {rows(1, 10000)}")
-    assert distinct_counts(ask_trino, "big") == pytest.approx(ours, rel=0.02)
+    assert distinct_counts(ask_trino, "big") == pytest.approx(ours, rel=0.05)

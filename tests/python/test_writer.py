@@ -58,7 +58,7 @@ def assert_same_rows(files, expected):
     for rows in (
         pa.concat_tables(pq.ParquetFile(file, page_checksum_verification=True).read() for file in files),
         pl.read_parquet(files, hive_partitioning=False).to_arrow(),
-        duckdb.read_parquet(files, hive_partitioning=False).to_arrow_table(),
+        duckdb.connect().read_parquet(files, hive_partitioning=False).to_arrow_table(),
     ):
         assert rows.cast(expected.schema).sort_by("id").equals(expected)
 

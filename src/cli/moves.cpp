@@ -16,7 +16,7 @@ namespace varve::cli {
 namespace {
 
 /// Opening a folder would make a warehouse of it.
-const std::string& Existing(const std::string& directory) {
+std::string Existing(const std::string& directory) {
   if (std::error_code error;
       !std::filesystem::exists(std::filesystem::path(directory) / session::kDatabaseFile, error) && !error) {
     Fail(ErrorKind::kNotFound, "There is no warehouse at '{}'. Name one with --warehouse", directory);

@@ -15,6 +15,7 @@ namespace {
 using analyzer::Type;
 using duckdb::PhysicalType;
 using Format = duckdb::UnifiedVectorFormat;
+using ExtensionTypes = duckdb::unordered_map<duckdb::idx_t, const duckdb::shared_ptr<duckdb::ArrowTypeExtensionData>>;
 
 constexpr size_t kRowsPerBatch = size_t{1} << 17;
 /// Well within the reach of Arrow's 32-bit offsets.
@@ -148,7 +149,9 @@ class RecordBatchBuilder::Column {
     duckdb::Vector vector = is_carried_ ? Carry(given, end) : duckdb::Vector::Ref(given);
     if (held_.IsNested() || held_.InternalType() == PhysicalType::BOOL) {
       if (!appender_) {
-        appender_.reset(new duckdb::ArrowAppender({held_}, STANDARD_VECTOR_SIZE, {}, {}));
+        appender_ =
+            std::make_unique<duckdb::ArrowAppender>(duckdb::vector<duckdb::LogicalType>{held_}, STANDARD_VECTOR_SIZE,
+                                                    duckdb::ClientProperties(), ExtensionTypes());
       }
       duckdb::DataChunk chunk;
       chunk.data.push_back(std::move(vector));
@@ -197,8 +200,9 @@ class RecordBatchBuilder::Column {
     const auto copy = [&]<typename From>(From /*tag*/) {
       const From* const from = Format::GetDataUnsafe<From>(rows.format);
       if (held_.id() == duckdb::LogicalTypeId::DECIMAL && sizeof(From) < sizeof(Int128)) {
-        rows.ForEach(
-            [from, to = values_.Extend<Int128>(rows.count, arena)](size_t row, size_t at) { to[row] = from[at]; });
+        rows.ForEach([from, to = values_.Extend<Int128>(rows.count, arena)](size_t row, size_t at) {
+          to[row] = from[at];  // NOLINT(bugprone-signed-char-misuse): these are numbers.
+        });
       } else {
         rows.ForEach(
             [from, to = values_.Extend<From>(rows.count, arena)](size_t row, size_t at) { to[row] = from[at]; });

@@ -27,7 +27,7 @@ constexpr int kMicroseconds = 6;
 
 /// In `pattern`, 9 stands for a digit and f for a hexadecimal one.
 bool HasPattern(std::string_view text, std::string_view pattern) {
-  return std::ranges::equal(text, pattern, [](unsigned char c, char wanted) {
+  return std::ranges::equal(text, pattern, [](unsigned char c, unsigned char wanted) {
     return wanted == '9' ? std::isdigit(c) != 0 : wanted == 'f' ? std::isxdigit(c) != 0 : c == wanted;
   });
 }

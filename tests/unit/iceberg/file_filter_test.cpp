@@ -196,7 +196,9 @@ TEST(FileScreen, RulesOutFilesByTheirBounds) {
                                   .upper_bound = ToBytes(column.type, least + 5)}}});
   }
   const WrittenManifest manifest = ManifestOf(TableOf({column}), files);
-  const auto test = [&](Operator op, std::vector<Value> values) { return Predicate::Test(op, column, values); };
+  const auto test = [&](Operator op, std::vector<Value> values) {
+    return Predicate::Test(op, column, std::move(values));
+  };
   const auto passed = [&](const Predicate& predicate) { return Screen(predicate, *manifest.decoded).value(); };
   EXPECT_THAT(passed(test(kIn, {-5L, 7L, 10L})), ElementsAre(0, 2));
   EXPECT_THAT(passed(test(kEqual, {16L})), ElementsAre());

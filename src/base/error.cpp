@@ -36,6 +36,9 @@ Error CurrentError() {
     return error;
   } catch (const std::bad_alloc&) {
     return {ErrorKind::kExceededLocalMemoryLimit, "Out of memory"};
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {ErrorKind::kIcebergFilesystemError,
+            fmt::format("Cannot use '{}': {}", error.path1().string(), error.code().message())};
   } catch (const std::exception& error) {
     return {ErrorKind::kInternal, fmt::format("Internal error: {}", error.what())};
   }

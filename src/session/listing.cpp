@@ -11,15 +11,19 @@ access::Object AccessObject(const table::Table& table) {
   return {table.catalog->name(), table.name.schema, table.name.name, table.metadata->uuid};
 }
 
+access::Object ReadAccessObject(const ObjectName& object) {
+  access::Object result{object.catalog->name(), object.name.schema, object.name.name};
+  if (const iceberg::TableMetadataPtr table = object.catalog->FindTable(object.name)) {
+    result.uuid = table->uuid;
+  } else if (const iceberg::ViewMetadataPtr view = object.catalog->FindView(object.name)) {
+    result.uuid = view->uuid;
+  }
+  return result;
+}
+
 access::Object AccessObject(const ObjectName& object) {
   access::Object result{object.catalog->name(), object.name.schema, object.name.name};
-  UnlessUnreadable([&] {
-    if (const iceberg::TableMetadataPtr table = object.catalog->FindTable(object.name)) {
-      result.uuid = table->uuid;
-    } else if (const iceberg::ViewMetadataPtr view = object.catalog->FindView(object.name)) {
-      result.uuid = view->uuid;
-    }
-  });
+  UnlessUnreadable([&] { result = ReadAccessObject(object); });
   return result;
 }
 

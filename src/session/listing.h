@@ -16,6 +16,8 @@ access::Object AccessObject(const SchemaName& schema);
 access::Object AccessObject(const table::Table& table);
 /// Reads its UUID from the catalog. It has none if it does not exist or cannot be read.
 access::Object AccessObject(const ObjectName& object);
+/// Fails if the metadata cannot be read, for a grant that was changed without the UUID would have no effect.
+access::Object ReadAccessObject(const ObjectName& object);
 
 /// The tables and views on which the user has any privilege.
 std::vector<catalog::Entry> VisibleEntries(const access::Guard& guard, const SchemaName& schema);

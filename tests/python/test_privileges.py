@@ -357,3 +357,11 @@ def test_commenting_on_a_view_does_not_lend_it_privileges(lake):
     with pytest.raises(TrinoUserError, match="needs SELECT on branch main"):
         lake.sql("stranger", "SELECT * FROM w")
     lake.reset()
+
+
+def test_grants_do_not_change_while_the_metadata_is_unreadable(sql, warehouse):
+    sql("CREATE TABLE kept (id int); CREATE USER reader; GRANT SELECT ON kept TO reader")
+    for metadata in warehouse.glob("**/kept-*/metadata/*.json"):
+        metadata.unlink()
+    for statement in ("REVOKE SELECT ON kept FROM reader", "GRANT INSERT ON kept TO reader"):
+        assert ".metadata.json" in sql(statement, status=1)

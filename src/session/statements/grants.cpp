@@ -47,7 +47,7 @@ std::vector<Privilege> PrivilegesOf(const sql::GrantPrivileges& statement, const
 
 access::Object ObjectOf(const Context& context, const sql::GrantPrivileges& statement) {
   return statement.kind == sql::ObjectKind::kSchema ? AccessObject(context.OpenSchema(statement.name, Intent::kName))
-                                                    : AccessObject(context.OpenObject(statement.name));
+                                                    : ReadAccessObject(context.OpenObject(statement.name));
 }
 
 }  // namespace

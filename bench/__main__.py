@@ -90,8 +90,6 @@ def main(options: argparse.Namespace, scratch: Path) -> bool:
     if lines := list(judge(jobs, records)):
         print(f"\n{aligned(targets_grid(lines, by_name=True))}\n\n{overview(jobs, records)}")
     if options.publish:
-        if missing := [job.name for job in jobs if not any(line.job is job for line in lines)]:
-            sys.exit(f"bench: nothing is published, since Varve has no results for {', '.join(missing)}")
         publish(jobs, records, ROOT / "docs")
     for name in options.only:
         if name in PARTS:

@@ -13,6 +13,11 @@ from bench.contest.tables import absences_grid, engines_grid, judge, markdown, o
 
 def publish(jobs: Sequence[Job], records: Records, docs: Path) -> None:
     lines = list(judge(jobs, records))
+    unmeasured = [f"`{job.name}`" for job in jobs if not any(line.job is job for line in lines)]
+    jobs = [job for job in jobs if any(line.job is job for line in lines)]
+    summary = [overview(jobs, records), *omissions(jobs, records)]
+    if unmeasured:
+        summary.append(f"These jobs have not been measured: {', '.join(unmeasured)}.")
     (docs / "performance.svg").write_text(chart.draw(lines))
     details = [
         "# Each engine at each job",
@@ -27,7 +32,7 @@ def publish(jobs: Sequence[Job], records: Records, docs: Path) -> None:
     before, _, after = re.split("<!-- /?results -->", page.read_text())
     blocks = [
         f"{before}<!-- results -->",
-        textwrap.fill(" ".join([overview(jobs, records), *omissions(jobs, records)]), 120, break_on_hyphens=False),
+        textwrap.fill(" ".join(summary), 120, break_on_hyphens=False),
         "![Varve's speed at each job, as a multiple of the fastest peer's](performance.svg)",
         markdown(targets_grid(lines, by_name=False)),
         "[Each engine at each job](performance-details.md) has times, peak memory, file sizes and absent peers.",

@@ -1,5 +1,6 @@
 """The results as text, for a terminal and in Markdown."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ def remarks(result: Result) -> str:
         said.append(f"fails{' ' if steps else ''}{steps}: {next(iter(result.failures.values()))}")
     if result.differences:
         said.append(f"other rows in {' '.join(result.differences)}")
-    return "; ".join(said)
+    return re.sub(r":? https?://\S+", "", "; ".join(said))
 
 
 def summary(job: Job, result: Result) -> str:
